@@ -1,0 +1,1 @@
+"""Word senses in biomedical text, on one machine."""
