@@ -1,0 +1,1 @@
+"""Abbreviation definitions: finding them in text, and grouping their long forms into senses."""

@@ -1,0 +1,94 @@
+"""Text folded to one ASCII byte a code point, so that the rules see plain letters and true offsets."""
+
+import unicodedata
+from functools import cache
+
+import numpy as np
+from numba.extending import register_jitable
+
+SPACE, NEWLINE, HYPHEN, APOSTROPHE, QUOTE, COMMA, STOP, COLON, SEMICOLON, EQUALS = b" \n-'\",.:;="
+OTHER = ord("*")
+TABLE_SIZE = 0x2300  # past the punctuation and the mathematical signs
+_PLAIN = dict(zip("\t\r\u2029‘’′´“”−[]{}ßøØłŁ", " \n\n''''\"\"-()()boOlL", strict=True))
+OPEN, CLOSE = b"()"
+
+
+def greek_name(character: str) -> str:
+    """`alpha` for α and Α; empty for any other script."""
+    name = unicodedata.name(character, "")
+    return name.split()[-1].lower().replace("lamda", "lambda") if name.startswith("GREEK") else ""
+
+
+def _fold_character(character: str) -> int:
+    if character in _PLAIN:
+        return ord(_PLAIN[character])
+    if unicodedata.category(character) == "Pd":
+        return HYPHEN
+    if unicodedata.category(character) == "Mn":
+        return ord("q")  # a combining accent must not end its word
+    base = unicodedata.normalize("NFKD", character)[0]
+    if base.isalpha() and not base.isascii():
+        initial = greek_name(base)[:1] or "q"
+        return ord(initial.upper() if base.isupper() else initial)
+    return ord(base) if base.isascii() and character != "™" else OTHER
+
+
+@cache
+def fold_table() -> np.ndarray:
+    """Accents go, a Greek letter becomes its name's initial, and each kind of dash, space or bracket is one."""
+    return np.array([_fold_character(chr(point)) for point in range(TABLE_SIZE)], np.uint8)
+
+
+@register_jitable
+def fold(utf8: np.ndarray, table: np.ndarray, text: np.ndarray) -> int:
+    """Writes the folded code points to `text`, and returns their number."""
+    size = at = 0
+    while at < len(utf8):
+        point = np.int64(utf8[np.uint64(at)])
+        at += 1
+        if point >= 0x80:
+            extra = 1 + (point >= 0xE0) + (point >= 0xF0)
+            point &= 0x3F >> extra
+            for _ in range(extra):
+                point = point << 6 | np.int64(utf8[at]) & 0x3F
+                at += 1
+            if point >= TABLE_SIZE:
+                point = np.int64(OTHER)
+        text[np.uint64(size)] = table[np.uint64(point)]
+        size += 1
+    return size
+
+
+@register_jitable
+def is_upper(byte: int) -> bool:
+    return (byte >= 65) & (byte <= 90)
+
+
+@register_jitable
+def is_lower(byte: int) -> bool:
+    return (byte >= 97) & (byte <= 122)
+
+
+@register_jitable
+def is_digit(byte: int) -> bool:
+    return (byte >= 48) & (byte <= 57)
+
+
+@register_jitable
+def is_alphanumeric(byte: int) -> bool:
+    return is_lower(byte) | is_upper(byte) | is_digit(byte)
+
+
+def word_codes(words: str) -> tuple[int, ...]:
+    """The codes that `word_code` gives to some lower-case words."""
+    return tuple(int.from_bytes(word.encode()) for word in words.split())
+
+
+@register_jitable
+def word_code(text: np.ndarray, start: int, end: int) -> int:
+    """A word of up to eight letters as one integer, whatever its case; 0 for a longer one."""
+    code = 0
+    if end - start <= 8:
+        for at in range(start, end):
+            code = code << 8 | np.int64(text[at]) | 32
+    return code
