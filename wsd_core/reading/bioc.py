@@ -23,17 +23,22 @@ def read_bioc(name: str, stream: BinaryIO) -> Iterator[Record]:
 
 
 def _text(element: pugi.XMLNode) -> str:
-    """A newline goes before each passage and a space before each sentence, as far as offsets leave room."""
+    """Padded so that the file's offsets hold, unless they are missing or would run two words together."""
     pieces: list[str] = []
     length = 0
-    for part in select(element, "passage[text != ''] | passage[not(text != '')]/sentence[text != '']"):
-        offset, text = string(part, "offset").strip(), string(part, "text")
+    for separator, offset, text in _parts(element):
         gap = int(offset) - length if offset.isdecimal() and len(offset) < 10 else -1
-        if not 0 <= gap <= MAX_GAP:
-            gap = 1 if length else 0
-        separator = " " if select(part, "preceding-sibling::sentence[1]") else "\n"
-        if length and not gap and not pieces[-1][-1].isspace() and not text[0].isspace():
-            gap = 1  # or two words would run together
+        joined = gap == 0 and pieces and not (pieces[-1][-1].isspace() or text[0].isspace())
+        if joined or not 0 <= gap <= MAX_GAP:
+            gap = 1 if pieces else 0
         pieces.append(separator[:gap].ljust(gap) + text)
         length += len(pieces[-1])
     return "".join(pieces)
+
+
+def _parts(element: pugi.XMLNode) -> Iterator[tuple[str, str, str]]:
+    """The separator, offset and text of each passage, or of each sentence where a passage is split up."""
+    for passage in select(element, "passage"):
+        parts = [passage] if string(passage, "text") else select(passage, "sentence[text != '']")
+        for index, part in enumerate(parts):
+            yield " " if index else "\n", string(part, "offset").strip(), string(part, "text")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import BinaryIO
 
 import pyarrow as pa
@@ -35,13 +36,16 @@ def read_records(
 
     `name` is the file's path or URI, `stream` its seekable raw bytes, and `checksum` the text of its `.md5`
     file. `columns` maps `id`, `text`, `title` and `year` to a table's own names. Revisions, deletions and
-    repeated ids are passed on, not resolved. An InputError may come after some batches.
+    repeated ids are passed on, not resolved. A file with no records gives one skipped record, so that it
+    is counted. An InputError may come after some batches.
     """
     if checksum is not None:
         verify_checksum(name, stream, checksum)
     with unzipped(name, stream) as content:
         try:
-            yield from in_batches(_read(name, content, columns or {}), RECORDS)
+            records = iter(_read(name, content, columns or {}))
+            first = next(records, Record(name, None, 0, None, None, "empty file"))
+            yield from in_batches(chain([first], records), RECORDS)
         except UnicodeDecodeError:  # an XML character reference to a surrogate
             raise InputError(f"{name}: {NOT_UTF8}") from None
 
@@ -99,4 +103,4 @@ def _read_plain_text(name: str, lines: Iterable[str]) -> Record:
         raise InputError(
             f"{name}: PubMed's Abstract and Summary exports have no fields; save with Format: PubMed"
         )
-    return document(plain_name(name).stem, None, 1, "", re.sub(r"\r\n?", "\n", text))
+    return document(plain_name(name).stem, None, 1, "", text)

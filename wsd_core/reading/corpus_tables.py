@@ -27,7 +27,7 @@ def corpus_columns(chosen: Mapping[str, str], head: bytes) -> Columns:
     if b"Journal/Book" in head and b"NIHMS ID" in head:
         advice = "; PubMed's CSV export has no abstracts, so save the search with Format: PubMed instead"
     names = {field: (chosen[field],) if field in chosen else usual for field, usual in _NAMES.items()}
-    return Columns(names, ["id", "text", *chosen], advice)
+    return Columns(names, ["id", "text", *chosen], sparse=["text", "title", "year"], advice=advice)
 
 
 def table_documents(rows: Iterable[Row]) -> Iterator[Record]:

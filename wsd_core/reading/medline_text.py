@@ -12,8 +12,8 @@ _Fields = dict[str, list[list[str]]]  # each tag's values, each value's lines
 
 def read_medline_text(name: str, lines: Iterable[str]) -> Iterator[Record]:
     for number, fields in _tagged_records(name, lines):
-        if not (pmid := _first(fields, "PMID")).isdecimal():
-            raise InputError(f"{name}, line {number}: the PMID is not a number")
+        if not (pmid := _first(fields, "PMID")).isdecimal() or len(fields.get("TI", [])) > 1:
+            raise InputError(f"{name}, line {number}: this record or the next doesn't start with a PMID")
         title = _first(fields, "TI") or _first(fields, "BTI")
         abstract = " ".join(_values(fields, "AB")) or _english_other_abstract(fields)
         yield citation(pmid, 1, number, title, abstract, _first(fields, "DP"))

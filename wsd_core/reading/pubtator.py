@@ -11,7 +11,7 @@ def read_pubtator(name: str, lines: Iterable[str]) -> Iterator[Record]:
     """Nothing is trimmed, so that the annotations' offsets hold in the document's text."""
     doc_id, first, parts = "", 0, dict[str, str]()
     for number, line in enumerate(lines, 1):
-        passage = re.match(r"\ufeff?([^|\t]+)\|([ta])\|([^\r\n]*)", line)
+        passage = re.match(r"\ufeff?([^|\t]+)\|([ta])\|(.*)", line)
         if passage and passage[2] == "t":
             if parts:
                 yield _document(doc_id, first, parts)

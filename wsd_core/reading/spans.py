@@ -33,7 +33,7 @@ def read_mentions(path: Path) -> pa.Table:
 
 def read_labels(path: Path) -> pa.Table:
     """The spans that have a sense, in order, each once, as `LABELS`."""
-    rows = read_table(path, Columns({**_SPAN, "sense": ("sense",)}, [*_SPAN, "sense"]))
+    rows = read_table(path, Columns({**_SPAN, "sense": ("sense",)}, [*_SPAN, "sense"], sparse=["sense"]))
     labelled = ((*_span(row), sense) for row in rows if (sense := row.word("sense")))
     labels = _distinct(pa.Table.from_batches(in_batches(labelled, LABELS), LABELS))
     _refuse_conflicts(path, labels)

@@ -17,6 +17,7 @@ from wsd_core.errors import InputError
 MAX_RECORD_BYTES = 32 << 20
 TOO_LARGE = f"a record is larger than the limit of {MAX_RECORD_BYTES >> 20} MiB"
 NOT_UTF8 = 'not UTF-8 text; save the file as UTF-8 (in a spreadsheet, "CSV UTF-8")'
+_DAMAGE_SEARCH_BYTES = 512 << 20  # more than an NLM file holds
 
 
 def plain_name(name: str) -> PurePosixPath:
@@ -50,11 +51,20 @@ def unzipped(name: str, stream: BinaryIO) -> Iterator[BinaryIO]:
     magic = peek(stream, 2)
     if len(magic) < 2 and name.lower().endswith(".gz"):
         raise InputError(f"{name}: the gzip file is truncated; download it again")
+    if magic != b"\x1f\x8b":
+        yield stream
+        return
+    content = igzip.IGzipFile(fileobj=stream, mode="rb")
     try:
-        yield cast(BinaryIO, igzip.IGzipFile(fileobj=stream, mode="rb")) if magic == b"\x1f\x8b" else stream
+        try:
+            yield cast(BinaryIO, content)
+        except InputError:
+            # Damage garbles the content long before gzip's own check, at the end, can name the true cause.
+            content.seek(_DAMAGE_SEARCH_BYTES, io.SEEK_CUR)
+            raise
     except EOFError:
         raise InputError(f"{name}: the gzip file is truncated; download it again") from None
-    except (BadGzipFile, isal_zlib.IsalError) as error:
+    except (BadGzipFile, cast(type[Exception], isal_zlib.error)) as error:
         raise InputError(f"{name}: the gzip file is corrupt ({error}); download it again") from None
 
 
@@ -73,8 +83,8 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 
 
 def read_lines(name: str, stream: BinaryIO) -> Iterator[str]:
-    """UTF-8 lines with their ends, which may be LF, CRLF or CR."""
-    text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape", newline="")
+    """UTF-8 lines, whose ends (LF, CRLF or CR) all become LF."""
+    text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
     try:
         for number in count(1):
             line = text.readline(MAX_RECORD_BYTES + 1)

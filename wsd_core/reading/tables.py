@@ -22,6 +22,7 @@ class Columns:
 
     names: Mapping[str, Sequence[str]]
     required: Sequence[str]
+    sparse: Sequence[str] = ()  # required of the file, though a line of JSON may leave the key out
     advice: str = ""  # added to the message about a missing column
 
     def locate(self, header: Sequence[str]) -> dict[str, int]:
@@ -118,11 +119,11 @@ def json_rows(name: str, lines: Iterable[str], columns: Columns) -> Iterator[Row
             keys = list(entry)
             places = columns.locate(keys)
             seen.update({_key(key): key for key in keys})
+            if set(columns.required) - {*places, *columns.sparse}:
+                columns.require(f"{name}, line {number}", keys)
         row.values = {field: entry[keys[place]] for field, place in places.items()}
-        if number == 1 and not places:
-            columns.require(name, keys)
         yield row
-    if seen:  # any one line may leave a key out, but not all of them
+    if seen:
         columns.require(name, list(seen.values()))
 
 
@@ -144,7 +145,9 @@ def delimited_rows(name: str, lines: Iterator[str], columns: Columns) -> Iterato
     above, separator, header = find_header(head, columns)
     places = columns.require(name, header)
     width = max(place for place, cell in enumerate(header) if cell.strip()) + 1
-    for number, cells in split_rows(name, chain(head[above + 1 :], lines), separator, above + 2):
+    # Spaces after separators are layout only where the header has them too; elsewhere offsets count them.
+    spaced = f"{separator} " in head[above]
+    for number, cells in split_rows(name, chain(head[above + 1 :], lines), separator, above + 2, spaced):
         row = Row(name, number, {field: cells[at] if at < len(cells) else "" for field, at in places.items()})
         if "".join(cells[width:]).strip():
             raise row.error(f"more cells than the header's {width}; quote any cell that holds {separator!r}")
@@ -176,18 +179,18 @@ def find_header(head: Sequence[str], columns: Columns) -> tuple[int, str, list[s
 
 
 def split_rows(
-    name: str, lines: Iterator[str], separator: str, number: int
+    name: str, lines: Iterator[str], separator: str, number: int, spaced: bool
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row that isn't empty, with the number of its first line."""
     csv.field_size_limit(MAX_RECORD_BYTES)
     for line in lines:
-        reader = csv.reader(chain([line], lines), delimiter=separator, skipinitialspace=True, strict=True)
+        reader = csv.reader(chain([line], lines), delimiter=separator, skipinitialspace=spaced, strict=True)
         try:
             cells = next(reader)
         except csv.Error as error:
             if separator != "\t" or reader.line_num > 1:
                 raise InputError(f"{name}, line {number}: a quoted cell is malformed ({error})") from None
-            cells = line.rstrip("\r\n").split("\t")  # scripts write TSV with quotation marks as plain text
+            cells = line.rstrip("\n").split("\t")  # scripts write TSV with quotation marks as plain text
         if "".join(cells).strip():
             yield number, cells
         number += reader.line_num

@@ -62,13 +62,14 @@ def _rows(path: Path) -> Iterator[Row]:
 
 
 def _listed(name: str, lines: list[str], separator: str) -> Iterator[Row]:
-    for number, cells in split_rows(name, iter(lines), separator, 1):
-        term, *others = [cell for cell in cells if cell.strip()]
+    uncommented = ["" if line.startswith("# ") else line for line in lines]
+    rows = list(split_rows(name, iter(uncommented), separator, 1, spaced=True))
+    for number, cells in rows:
+        term, *others = [cell.strip() for cell in cells if cell.strip()]
         row = Row(name, number, {"term": term})
-        if others or re.search(r"[;\t]", term.strip()):
-            raise row.error(
-                "several cells, but no header with the column 'term'; add one, or list one term a line"
-            )
+        # A semicolon in brackets is part of a name, as in t(9;22).
+        if others or re.search(r"\t|;(?![^()]{0,20}\))", term) or (len(rows) == 1 and ", " in term):
+            raise row.error("several cells on a line; list one term a line, or add a header with 'term'")
         yield row
 
 

@@ -97,11 +97,16 @@ def _check_bytes(name: str, chunk: bytes) -> None:
         raise InputError(f"{name}: {NOT_UTF8}") from None
     if b"\0" in chunk:
         raise InputError(f"{name}: malformed XML (a zero byte)")
-    suspect = re.compile(_UNKNOWN_ENTITY).search(chunk, max(chunk.find(b"&"), 0)) if b"&" in chunk else None
-    if suspect and (entity := re.search(_UNKNOWN_ENTITY, re.sub(_LITERAL, b"", chunk))):
-        raise InputError(
-            f"{name}: {entity[0].decode()!r} is not one of XML's own entities; none other is read"
-        )
+    if _unknown_entity(chunk) and (entity := _unknown_entity(re.sub(_LITERAL, b"", chunk))):
+        raise InputError(f"{name}: {entity!r} is not one of XML's own entities, and no others are read")
+
+
+def _unknown_entity(chunk: bytes) -> str:
+    match, place = re.compile(_UNKNOWN_ENTITY).match, -1
+    while (place := chunk.find(b"&", place + 1)) >= 0:  # far faster than letting the pattern search
+        if found := match(chunk, place):
+            return found[0].decode()
+    return ""
 
 
 def _check_tree(name: str, tree: pugi.XMLDocument, root: str) -> None:
