@@ -2,10 +2,10 @@
 
 A word's initial is free and everything else has a price, so that initials win over letters inside a word.
 `text` is folded (see `characters`), and has newlines before its start and after its end.
+`byte | 32` is a letter's lower case, and leaves a digit as it is.
 """
 
 import numpy as np
-from numba.extending import register_jitable
 
 from wsd_core.definitions.characters import (
     APOSTROPHE,
@@ -17,8 +17,10 @@ from wsd_core.definitions.characters import (
     NEWLINE,
     OPEN,
     SEMICOLON,
+    SLASH,
     SPACE,
     STOP,
+    compiled,
     is_alphanumeric,
     is_digit,
     is_lower,
@@ -30,29 +32,32 @@ from wsd_core.definitions.characters import (
 MAX_LETTERS = 14
 MAX_LONG = 200
 NEVER = 1000
+PLURAL, EXCLAMATION, QUESTION, ZERO = b"s!?0"
 
 INNER_LETTER = 4
 INNER_CAPITAL = 1
 HEADLESS_WORD = 10  # gives inner letters but not its initial
 SKIPPED_WORD = 8
 SKIPPED_LAST_WORD = 10
-SKIPPED_SMALL_WORD = 2
+SKIPPED_SMALL_WORD = 4
 CROSSED_COMMA = 4
 CROSSED_VERB = 16
 MISSING_LETTER = 17
 MISSING_DIGIT = 9
 
-LINKS = word_codes("of and the for in to on a an with by or at from de per via plus type like non")
-VERBS = word_codes(
-    "is are was were be been has have had that which who we this these those than but as using used "
-    "called termed named between during after when while whereas their its both either such into"
+LINK_CODES = np.array(word_codes("of and the for in to on a an with by or at from via plus"))
+VERB_CODES = np.array(
+    word_codes(
+        "is are was were be been has have had that which who we this these those than but as using used "
+        "called termed named between during after when while whereas their its both either such into"
+    )
 )
-GREEK = word_codes("alpha beta gamma delta epsilon kappa lambda sigma omega theta zeta")
-LINK_CODES, VERB_CODES, GREEK_CODES = np.array(LINKS), np.array(VERBS), np.array(GREEK)
-SAINT = word_codes("st")[0]
+GREEK_CODES = np.array(word_codes("alpha beta gamma delta epsilon kappa lambda sigma omega theta zeta"))
+SAINT, NON, TYPE, IN, OE = word_codes("st non type in oe")
+NUMBER_CODES = np.array(word_codes("zero one two three four five six seven eight nine"))
 
 
-@register_jitable
+@compiled
 def is_among(code: int, codes: np.ndarray) -> bool:
     found = False
     for index in range(len(codes)):
@@ -60,7 +65,7 @@ def is_among(code: int, codes: np.ndarray) -> bool:
     return found
 
 
-@register_jitable
+@compiled
 def word_start(text: np.ndarray, end: int) -> int:
     """Where the run of letters, or of digits, that ends at `end` starts."""
     start = end - 1
@@ -70,11 +75,11 @@ def word_start(text: np.ndarray, end: int) -> int:
     return start
 
 
-@register_jitable
+@compiled
 def read_letters(text: np.ndarray, start: int, end: int, letters: np.ndarray) -> int:
     """Writes a short form's letters and digits, last first, and counts them; `alpha` is one letter."""
     count = 0
-    if end - start > 2 and text[end - 1] == 115 and not is_lower(text[end - 2]):  # a plural s
+    if end - start > 2 and text[end - 1] == PLURAL and not is_lower(text[end - 2]):
         end -= 1
     while end > start and count <= MAX_LETTERS:
         if is_lower(text[end - 1]):
@@ -90,7 +95,7 @@ def read_letters(text: np.ndarray, start: int, end: int, letters: np.ndarray) ->
     return count
 
 
-@register_jitable
+@compiled
 def _gap_cost(text: np.ndarray, at: int) -> int:
     """The price of running over the character at `at`, which is part of no word."""
     byte = text[at]
@@ -102,50 +107,56 @@ def _gap_cost(text: np.ndarray, at: int) -> int:
         start = word_start(text, at)
         shortened = at - start <= 3 and is_lower(text[at + 2])  # E. coli
         return 0 if shortened or word_code(text, start, at) == SAINT else NEVER
-    if byte in (STOP, COLON, SEMICOLON, 33, 63):
+    if byte in (STOP, COLON, SEMICOLON, EXCLAMATION, QUESTION):
         return NEVER
-    return CROSSED_COMMA if byte == COMMA else 0
+    return CROSSED_COMMA if byte in (COMMA, CLOSE) else 0
 
 
-@register_jitable
+@compiled
 def _take_word(
     text: np.ndarray, start: int, end: int, letters: np.ndarray, count: int, costs: np.ndarray
 ) -> None:
     """Fills row 1 with the costs if the word gives inner letters only, and row 2 if it gives its initial."""
     for done in range(count + 1):
         costs[1, done] = costs[2, done] = NEVER
+    code = word_code(text, start, end)
+    for done in range(count):
+        if is_digit(letters[done]) and code == NUMBER_CODES[letters[done] - ZERO]:
+            costs[2, done + 1] = costs[0, done]
+    initial = start + (word_code(text, start, start + 2) == OE)  # oestrogen receptor (ER)
     for at in range(end - 1, start - 1, -1):
         for done in range(count - 1, -1, -1):
             if letters[done] == text[at] | 32:
                 cost = min(costs[0, done], costs[1, done])
-                if at > start:
+                if at > initial:
                     marked = not is_lower(text[at]) or (
                         done + 1 < count and letters[done + 1] == text[at - 1] | 32
                     )
                     cost += INNER_CAPITAL if marked else INNER_LETTER
-                row = 1 if at > start else 2
+                row = 1 if at > initial else 2
                 costs[row, done + 1] = min(costs[row, done + 1], cost)
 
 
-@register_jitable
+@compiled
 def _with_prefix(text: np.ndarray, start: int, floor: int) -> int:
     """Takes in what a chemical name has before its first word, as in `2,4-dinitrophenol`."""
     while start - 1 > floor:
-        end = start - (text[start - 1] in (HYPHEN, COMMA))
+        end = start - (text[start - 1] in (HYPHEN, COMMA, SLASH))
         end -= text[end - 1] == APOSTROPHE
         if not is_alphanumeric(text[end - 1]):
             break
         before = word_start(text, end)
         locant = is_digit(text[before]) and not is_alphanumeric(text[before - 1]) and text[before - 1] != STOP
-        if not (
-            locant or end == start or end - before == 1 or is_among(word_code(text, before, end), GREEK_CODES)
-        ):
+        code = word_code(text, before, end)
+        prefix = end == start or end - before == 1 or code == NON or is_among(code, GREEK_CODES)
+        twin = text[before] | 32 == text[start] | 32  # apurinic/apyrimidinic
+        if not (twin or ((locant or prefix) and text[start - 1] != SLASH)):
             break
         start = before
     return start
 
 
-@register_jitable
+@compiled
 def align(text: np.ndarray, end: int, letters: np.ndarray, count: int, limit: int, costs: np.ndarray) -> int:
     """Where the best long form that ends at `end` starts, or -1 if each costs more than `limit`.
 
@@ -170,11 +181,10 @@ def align(text: np.ndarray, end: int, letters: np.ndarray, count: int, limit: in
             costs[0, done + 1] = min(costs[0, done + 1], costs[0, done] + missing)
         _take_word(text, start, at, letters, count, costs)
         total = costs[2, count] + toll
-        if link and text[at] == SPACE:
-            total += CROSSED_VERB
-        if total <= limit and depth == 0:
+        weak = (link or (at - start == 1 and is_lower(text[start]))) and text[at] == SPACE
+        if total <= limit and depth == 0 and (not weak or (total == 0 and (count > 2 or code == IN))):
             best, limit = start, total - 1
-        small = link or depth > 0 or at - start == 1 or is_digit(text[start])
+        small = link or code == TYPE or depth > 0 or at - start == 1 or is_digit(text[start])
         cheapest = NEVER
         for done in range(count):
             skip = SKIPPED_SMALL_WORD if small else SKIPPED_WORD if done else SKIPPED_LAST_WORD
@@ -182,3 +192,20 @@ def align(text: np.ndarray, end: int, letters: np.ndarray, count: int, limit: in
             cheapest = min(cheapest, costs[0, done])
         at = start
     return _with_prefix(text, best, end - MAX_LONG) if best >= 0 else -1
+
+
+@compiled
+def align_any_order(text: np.ndarray, end: int, letters: np.ndarray, count: int) -> int:
+    """Where the last words start if their initials are the letters in another order: tidal volume (VT)."""
+    used, at = 0, end + 1
+    for _ in range(count):
+        if not is_lower(text[at - 2]) or (at <= end and text[at - 1] not in (SPACE, HYPHEN, SLASH)):
+            return -1
+        start, index = word_start(text, at - 1), 0
+        while index < count and (used >> index & 1 or letters[index] != text[start] | 32):
+            index += 1
+        code = word_code(text, start, at - 1)
+        if index == count or is_among(code, LINK_CODES) or is_among(code, VERB_CODES):
+            return -1
+        used, at = used | 1 << index, start
+    return at

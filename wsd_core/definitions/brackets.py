@@ -1,9 +1,15 @@
 """The ways in which a pair of brackets defines a short form, on folded text (see `characters`)."""
 
 import numpy as np
-from numba.extending import register_jitable
 
-from wsd_core.definitions.alignment import MAX_LETTERS, MAX_LONG, align, is_among, read_letters
+from wsd_core.definitions.alignment import (
+    MAX_LETTERS,
+    MAX_LONG,
+    align,
+    align_any_order,
+    is_among,
+    read_letters,
+)
 from wsd_core.definitions.characters import (
     APOSTROPHE,
     CLOSE,
@@ -13,10 +19,12 @@ from wsd_core.definitions.characters import (
     HYPHEN,
     NEWLINE,
     OPEN,
+    OTHER,
     QUOTE,
     SEMICOLON,
     SPACE,
     STOP,
+    compiled,
     is_alphanumeric,
     is_digit,
     is_lower,
@@ -26,12 +34,15 @@ from wsd_core.definitions.characters import (
 )
 
 MAX_SHORT = 24
+LESS, GREATER = b"<>"
+ASIDES = np.array(word_codes("i.e. e.g. i.e e.g"))
 NUMERALS = np.array(word_codes("i ii iii vii viii"))
 BASE_LIMIT = 2
 LIMIT_PER_LETTER = 6
+WEAK_LIMIT = 12  # for a short form with no capital, or a single letter with digits
 
 
-@register_jitable
+@compiled
 def _item_end(text: np.ndarray, start: int, close: int) -> int:
     """The end of the item that starts at `start`, in a bracket such as `(OR, 1.8; n = 12)`."""
     depth = 0
@@ -39,22 +50,22 @@ def _item_end(text: np.ndarray, start: int, close: int) -> int:
         byte = text[at]
         depth += int(byte == OPEN) - int(byte == CLOSE)
         if depth == 0 and (
-            byte in (SEMICOLON, EQUALS, 60, 62) or (byte in (COMMA, COLON) and text[at + 1] == SPACE)
+            byte in (SEMICOLON, EQUALS, LESS, GREATER) or (byte in (COMMA, COLON) and text[at + 1] == SPACE)
         ):
             return at
-        if depth == 0 and byte == SPACE and _is_decimal(text, at + 1):
+        if depth == 0 and ((byte == SPACE and _is_decimal(text, at + 1)) or (byte == OTHER and at > start)):
             return at
     return min(close, start + MAX_LONG)
 
 
-@register_jitable
+@compiled
 def _is_decimal(text: np.ndarray, at: int) -> bool:
     while is_digit(text[at]):
         at += 1
     return text[at] == STOP and is_digit(text[at + 1])
 
 
-@register_jitable
+@compiled
 def _trim(text: np.ndarray, start: int, end: int) -> tuple[int, int]:
     while start < end and text[start] in (SPACE, QUOTE, APOSTROPHE):
         start += 1
@@ -63,9 +74,12 @@ def _trim(text: np.ndarray, start: int, end: int) -> tuple[int, int]:
     return start, end
 
 
-@register_jitable
+@compiled
 def _cost_limit(text: np.ndarray, start: int, end: int, count: int, usual: bool) -> int:
-    """The most that a long form may cost: less when the short form could be an ordinary word or a label."""
+    """The most that a long form may cost: less when the short form could be an ordinary word or a label.
+
+    `usual` is the order "long form (short form)", which needs the least evidence.
+    """
     capitals = lower = spaces = 0
     for at in range(start, end):
         capitals += is_upper(text[at])
@@ -73,20 +87,21 @@ def _cost_limit(text: np.ndarray, start: int, end: int, count: int, usual: bool)
         spaces += text[at] == SPACE
     if capitals + lower == 0 or spaces > 2 or count > MAX_LETTERS:
         return -1
-    if is_among(word_code(text, start, end), NUMERALS):
+    code = word_code(text, start, end)
+    if is_among(code, NUMERALS):
         return 0 if capitals > 1 else -1
     if count == 1:
         return 0 if usual and capitals else -1
     if capitals == 0:
-        return 5 if usual and spaces == 0 else -1
+        return WEAK_LIMIT if usual and spaces == 0 and not is_among(code, ASIDES) else -1
     if capitals + lower == 1:
-        return 10 if usual else 0
+        return WEAK_LIMIT if usual else 0
     if not usual and capitals == 1 and lower > 4:
         return -1
     return BASE_LIMIT + LIMIT_PER_LETTER * min(count, 5)
 
 
-@register_jitable
+@compiled
 def _long_start(
     text: np.ndarray, start: int, end: int, long_end: int, usual: bool, letters: np.ndarray, costs: np.ndarray
 ) -> int:
@@ -96,6 +111,8 @@ def _long_start(
     count = read_letters(text, start, end, letters)
     limit = _cost_limit(text, start, end, count, usual)
     long_start = align(text, long_end, letters, count, limit, costs) if limit >= 0 else -1
+    if long_start < 0 and limit > WEAK_LIMIT and usual:
+        long_start = align_any_order(text, long_end, letters, count)
     if (
         long_start < 0
         or long_end - long_start < end - start + 2
@@ -105,7 +122,7 @@ def _long_start(
     return long_start
 
 
-@register_jitable
+@compiled
 def _repeats(text: np.ndarray, start: int, end: int, long_start: int, long_end: int) -> bool:
     """Whether the short form is itself a word of the long form."""
     size = end - start
@@ -118,7 +135,7 @@ def _repeats(text: np.ndarray, start: int, end: int, long_start: int, long_end: 
     return False
 
 
-@register_jitable
+@compiled
 def _token_start(text: np.ndarray, end: int) -> int:
     start = end
     while end - start <= MAX_SHORT and (is_alphanumeric(text[start - 1]) or text[start - 1] == HYPHEN):
@@ -126,12 +143,12 @@ def _token_start(text: np.ndarray, end: int) -> int:
     return start
 
 
-@register_jitable
+@compiled
 def read_bracket(
     text: np.ndarray, opening: int, close: int, letters: np.ndarray, costs: np.ndarray
 ) -> tuple[int, int, int, int, int]:
-    """The spans of the short and long form, and whether a number follows; the first is -1 for no definition."""
-    _, before = _trim(text, max(opening - 3, 0), opening)
+    """The spans of the short and long form, and whether a number follows; -1 first for no definition."""
+    _, before = _trim(text, max(opening - 8, 0), opening)
     split = _item_end(text, opening + 1, close)
     first, first_end = _trim(text, opening + 1, split)
     rest = min(split + 1, close)
@@ -139,7 +156,9 @@ def read_bracket(
     number = second < close and not (is_lower(text[second]) or is_upper(text[second]))
     spaced = before < opening
 
-    if (spaced or (first_end - first > 1 and is_upper(text[first + 1]))) and text[before - 1] not in (
+    if (spaced or (first_end - first > 1 and (is_upper(text[first]) or is_upper(text[first + 1])))) and text[
+        before - 1
+    ] not in (
         COMMA,
         NEWLINE,
     ):

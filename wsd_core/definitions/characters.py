@@ -6,11 +6,15 @@ from functools import cache
 import numpy as np
 from numba.extending import register_jitable
 
-SPACE, NEWLINE, HYPHEN, APOSTROPHE, QUOTE, COMMA, STOP, COLON, SEMICOLON, EQUALS = b" \n-'\",.:;="
+SPACE, NEWLINE, HYPHEN, APOSTROPHE, QUOTE, COMMA, STOP, COLON, SEMICOLON, EQUALS, SLASH = b" \n-'\",.:;=/"
 OTHER = ord("*")
 TABLE_SIZE = 0x2300  # past the punctuation and the mathematical signs
 _PLAIN = dict(zip("\t\r\u2029‘’′´“”−[]{}ßøØłŁ", " \n\n''''\"\"-()()boOlL", strict=True))
 OPEN, CLOSE = b"()"
+
+# Plain Python when called from Python, and compiled into `mining._scan`. Numba's cache watches that file
+# alone, so a change to a rule needs a change there too. No rule allocates, which lets reference counts go.
+compiled = register_jitable(_nrt=False)
 
 
 def greek_name(character: str) -> str:
@@ -35,11 +39,11 @@ def _fold_character(character: str) -> int:
 
 @cache
 def fold_table() -> np.ndarray:
-    """Accents go, a Greek letter becomes its name's initial, and each kind of dash, space or bracket is one."""
+    """Accents go, a Greek letter becomes its name's initial, and dashes, spaces and brackets are unified."""
     return np.array([_fold_character(chr(point)) for point in range(TABLE_SIZE)], np.uint8)
 
 
-@register_jitable
+@compiled
 def fold(utf8: np.ndarray, table: np.ndarray, text: np.ndarray) -> int:
     """Writes the folded code points to `text`, and returns their number."""
     size = at = 0
@@ -59,22 +63,22 @@ def fold(utf8: np.ndarray, table: np.ndarray, text: np.ndarray) -> int:
     return size
 
 
-@register_jitable
+@compiled
 def is_upper(byte: int) -> bool:
     return (byte >= 65) & (byte <= 90)
 
 
-@register_jitable
+@compiled
 def is_lower(byte: int) -> bool:
     return (byte >= 97) & (byte <= 122)
 
 
-@register_jitable
+@compiled
 def is_digit(byte: int) -> bool:
     return (byte >= 48) & (byte <= 57)
 
 
-@register_jitable
+@compiled
 def is_alphanumeric(byte: int) -> bool:
     return is_lower(byte) | is_upper(byte) | is_digit(byte)
 
@@ -84,11 +88,11 @@ def word_codes(words: str) -> tuple[int, ...]:
     return tuple(int.from_bytes(word.encode()) for word in words.split())
 
 
-@register_jitable
+@compiled
 def word_code(text: np.ndarray, start: int, end: int) -> int:
     """A word of up to eight letters as one integer, whatever its case; 0 for a longer one."""
-    code = 0
+    code = np.int64(0)
     if end - start <= 8:
         for at in range(start, end):
             code = code << 8 | np.int64(text[at]) | 32
-    return code
+    return int(code)

@@ -12,8 +12,11 @@ Words = frozenset[str]
 _STOP_WORDS = frozenset(
     {"of", "the", "and", "or", "for", "in", "on", "to", "with", "by", "at", "from", "an", "type"}
 )
-# An extra word of this kind makes another thing.
-_CONTRAST = r"\d+|.|non|not|no|anti|without|alph|beta|gamm|delt|kapp"
+_NEGATIONS = frozenset({"non", "not", "no", "ant", "without"})  # as stems
+_MARKER = r"\d+|.|alph|beta|gamm|delt|kapp"  # as stems
+# One changed letter in these makes another word, not a typo.
+_CONTRASTS = r"m[ai]cro|^a[bd]d|in[fj]ec|uret[eh]|cyste?in|[aeio][nst]e$"
+TYPO_RATIO = 10
 
 
 @lru_cache(CACHE_SIZE)
@@ -26,7 +29,7 @@ def long_form_similarity(a: str, b: str) -> float:
     """The share of content words in common (Dice's coefficient), from 0 to 1."""
     if long_form_key(a) == long_form_key(b):
         return 1.0
-    first, second = set(_stems(a)), set(_stems(b))
+    first, second = set(_stems(plain_words(a))), set(_stems(plain_words(b)))
     return 2 * len(first & second) / max(len(first) + len(second), 1)
 
 
@@ -34,10 +37,13 @@ def group_long_forms(short_form: str, counts: Mapping[str, int]) -> list[list[st
     """One list of long forms a sense: the commonest sense first, and in each the commonest form first."""
     forms = sorted(counts, key=lambda form: (-counts[form], form))
     corrected = _correct_typos(counts)
-    stems = {form: [corrected.get(word, word) for word in _stems(form)] for form in forms}
+    stems = {form: _stems(corrected.get(word, word) for word in plain_words(form)) for form in forms}
     groups = _Groups(forms, counts)
     groups.join_equal((form, long_form_key(form)) for form in forms)
-    groups.join_equal((form, "".join(stems[form])) for form in forms if stems[form])
+    # Without the linking o, "immunodeficiency" meets "immune deficiency".
+    groups.join_equal(
+        (form, re.sub("(?<=...[^aeiou])o(?=....)", "", "".join(stems[form]))) for form in forms if stems[form]
+    )
     groups.join_equal((form, _bag(stems[form])) for form in forms if stems[form])
     for form, written_out in _inner_abbreviations(forms):
         groups.join(form, written_out)
@@ -74,9 +80,8 @@ class _Groups:
         return sorted(members.values(), key=lambda group: -sum(self._counts[form] for form in group))
 
 
-@lru_cache(CACHE_SIZE)
-def _stems(long_form: str) -> tuple[str, ...]:
-    return tuple(stem(word) for word in plain_words(long_form) if word not in _STOP_WORDS)
+def _stems(words: Iterable[str]) -> list[str]:
+    return [stem(word) for word in words if word not in _STOP_WORDS]
 
 
 def _bag(stems: list[str]) -> Hashable:
@@ -85,28 +90,37 @@ def _bag(stems: list[str]) -> Hashable:
 
 
 def _correct_typos(counts: Mapping[str, int]) -> dict[str, str]:
-    """Maps a stem to a commoner one that is a single slip away."""
+    """Maps a word to a commoner one that is a single slip away."""
     frequency: Counter[str] = Counter()
     for form, count in counts.items():
-        frequency.update(dict.fromkeys(_stems(form), count))
-    known: dict[Hashable, str] = {}
+        frequency.update(dict.fromkeys(plain_words(form), count))
+    known: dict[str, list[str]] = defaultdict(list)
     corrected = {}
     for word in sorted(frequency, key=lambda word: (-frequency[word], word)):
         if len(word) < 6 or not word.isalpha():
             continue
-        shorter = [word[:at] + word[at + 1 :] for at in range(2, len(word) - 1)]
-        swapped = [word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, len(word) - 1)]
-        # A changed letter near either end makes a real word too often: infection, injection; nitrate, nitrite.
-        blanked = [f"{word[:at]}?{word[at + 1 :]}" for at in range(4, len(word) - 2)]
-        sought = [("whole", other) for other in shorter + swapped] + [
-            ("part", key) for key in [word, *blanked]
-        ]
-        if match := next((known[key] for key in sought if key in known), None):
+        variants = [word] + [word[:at] + word[at + 1 :] for at in range(1, len(word))]
+        near = (other for variant in variants for other in known.get(variant, ()))
+        if match := next(
+            (o for o in near if _is_typo(word, o, frequency[o] >= TYPO_RATIO * frequency[word])), None
+        ):
             corrected[word] = match
         else:
-            for key in [("whole", word)] + [("part", key) for key in shorter + blanked]:
-                known.setdefault(key, word)
+            for variant in variants:
+                known[variant].append(word)
     return corrected
+
+
+def _is_typo(word: str, other: str, rare: bool) -> bool:
+    """For two words that are equal once each has lost at most one letter."""
+    marks, other_marks = re.findall(_CONTRASTS, word), re.findall(_CONTRASTS, other)
+    if stem(word) == stem(other) or (marks != other_marks and len(marks) == len(other_marks)):
+        return False
+    if len(word) != len(other):
+        return rare or len(word) >= 8
+    changed = [at for at in range(len(word)) if word[at] != other[at]]
+    swapped = changed[-1] == changed[0] + 1 and sorted(word) == sorted(other)
+    return swapped or (len(changed) == 1 and (rare or len(word) >= 11))
 
 
 def _inner_abbreviations(forms: list[str]) -> Iterator[tuple[str, str]]:
@@ -146,28 +160,43 @@ def _stray_words(
 ) -> Iterator[tuple[str, str]]:
     """Pairs a group with a commoner one that has a word more or less.
 
-    A group that has joined another takes in none, or a vague form would chain two senses together.
+    A group that has joined another takes in none, or a vague form would chain two senses together. Nor does
+    a group take in two sets of markers, such as type 1 and type 2.
     """
     whole: dict[Words, int] = {}
     reduced: dict[Words, int] = {}
+    markers: dict[int, Words] = {}
     for rank, group in enumerate(groups):
         bags = [frozenset(stems[form]) for form in group]
         cores = [core for form in group for core in _cores(short_form, stems[form])]
-        hosts = [whole[core] for core in cores if core in whole] + [reduced[b] for b in bags if b in reduced]
-        if hosts:
-            yield group[0], groups[min(hosts)][0]
+        hosts = [whole[core] for core, complete in cores if complete and core in whole]
+        hosts += [reduced[bag] for bag in bags if bag in reduced]
+        own = _markers(bags[0])
+        host = min((h for h in hosts if own <= markers[h] or markers[h] <= own), default=None)
+        if host is not None:
+            markers[host] |= own
+            yield group[0], groups[host][0]
             continue
+        markers[rank] = own
         for bag in bags:
             whole.setdefault(bag, rank)
-        for core in cores:
+        for core, _ in cores:
             reduced.setdefault(core, rank)
 
 
-def _cores(short_form: str, stems: list[str]) -> Iterator[Words]:
-    """The words less one that the short form doesn't stand for."""
-    letters = short_form.lower()
-    for at, word in enumerate(stems):
-        rest = stems[:at] + stems[at + 1 :]
-        needed = letters.count(word[0]) > sum(other[0] == word[0] for other in rest)
-        if rest and not needed and not re.fullmatch(_CONTRAST, word):
-            yield frozenset(rest)
+def _markers(stems: Words) -> Words:
+    return frozenset(word for word in stems if re.fullmatch(_MARKER, word))
+
+
+def _cores(short_form: str, stems: list[str]) -> Iterator[tuple[Words, bool]]:
+    """The words less their markers or any one word, and whether the short form can do without what went.
+
+    "Heart disease" is a cut-off form of CHD: it may join a commoner form, but no form may join it.
+    """
+    words, initials = frozenset(stems), [word[0] for word in stems]
+    if unmarked := words - _markers(words):
+        yield unmarked, True
+    for word in sorted(words - _NEGATIONS):
+        spare = initials.count(word[0]) > short_form.lower().count(word[0])
+        if len(words) > (1 if spare else 2):
+            yield words - {word}, spare

@@ -21,7 +21,7 @@ DEFINITIONS = pa.schema(
         ("needs_support", pa.bool_()),
     ]
 )
-MARGIN = 4  # newlines round the folded text, which spare the rules their bounds checks
+MARGIN = 4  # newlines round the folded text, which spare the rules any bounds checks
 MAX_DEPTH = 16
 
 
@@ -64,7 +64,10 @@ def _scan(
     costs: np.ndarray,
     rows: np.ndarray,
 ) -> int:
-    """Counts the definitions, and writes as many as fit in `rows`."""
+    """Counts the definitions, and writes as many as fit in `rows`.
+
+    `stack` is a ring of the latest opening brackets, so that any number may stay unclosed.
+    """
     found = 0
     for doc in range(len(offsets) - 1):
         end = MARGIN + fold(data[offsets[doc] : offsets[doc + 1]], table, text[MARGIN:])

@@ -34,8 +34,8 @@ _AMERICAN = (
     (r"^ageing$", "aging"),
 )
 _SUFFIX = (
-    r"(?:(?:er)?is(?:ed|ing|ation|e)|(?:ic|ion|ist|i)?al|ic|ions?|ive|ivity|ility|ity|ing|ed|ory?|[ae]n(?:t|[cs]e|cy)"
-    r"|i?ous|i?oi|ian|ar|ism|ia|[aeiy])?(?:ly)?"
+    r"(?:(?:er)?is(?:ed|ing|ation|e)|(?:ic|ion|ist|i)?al|ic|is|ive|ivity|ility|ity|(?:er|ion)?(?:ing|ed|oi)|ion"
+    r"|ory?|[ae]n(?:t|[cs]e|cy)|ioi|ian|[ae]r|ism|ia|[aei]|(?<=.....)y)?(?:ly)?"
 )
 
 
@@ -47,7 +47,7 @@ def _plain(word: str) -> str:
 
 
 def written_words(long_form: str) -> list[str]:
-    """The words and numbers in their own case, with Greek spelled out and no accents, possessives or asides."""
+    """Words and numbers in their own case, with Greek spelled out and no accents, possessives or asides."""
     if not long_form.isascii():
         long_form = unicodedata.normalize("NFKD", re.sub("[’′´]", "'", long_form).replace("ß", "β"))
         long_form = "".join(
@@ -59,13 +59,14 @@ def written_words(long_form: str) -> list[str]:
 
 @lru_cache(CACHE_SIZE)
 def plain_words(long_form: str) -> tuple[str, ...]:
-    """One for each written word: lower case, with one spelling for singular and plural, British and American."""
+    """Each written word in lower case, with one spelling for singular and plural, British and American."""
     return tuple(_plain(word.lower()) for word in written_words(long_form))
 
 
 @lru_cache(CACHE_SIZE)
 def stem(word: str) -> str:
     """A plain word without its inflection or derivation. Chemical and clinical endings (-ase, -itis) stay."""
-    word = re.sub(r"cular(?=$|ly)", "cle", re.sub(r"(?<=[oyea])tic(al)?$", "se", word))
-    word = re.sub(f"(?<=....){_SUFFIX}$", "", word, count=1)
+    word = re.sub(r"cular(?=$|ly)", "cle", re.sub(r"ously$", "oi", word))
+    word = re.sub(f"(?<=....){_SUFFIX}$|(?<=^...)(al|i)$", "", word, count=1)
+    word = re.sub(r"(?<=...[oye])s$", "t", word)  # sclerosis, sclerotic
     return re.sub(r"(?<=..o)(scop|gram|graph)$", "graph", word)
