@@ -89,7 +89,11 @@ def _read_xml(name: str, stream: BinaryIO, head: bytes) -> Iterator[Record]:
 def _has_header(head: bytes, columns: Columns) -> bool:
     """Spreadsheets save tab-separated tables as `.txt`."""
     lines = [line.decode(errors="replace") for line in head.splitlines()[:HEADER_LINES]]
-    return bool("".join(lines).strip()) and len(columns.locate(find_header(lines, columns)[2])) > 1
+    if not "".join(lines).strip():
+        return False
+    above, separator, cells = find_header(lines, columns)
+    tabbed = above == 0 and separator == "\t" and len(cells) > 1
+    return len(columns.locate(cells)) >= (1 if tabbed else 2)
 
 
 def _read_plain_text(name: str, lines: Iterable[str]) -> Record:

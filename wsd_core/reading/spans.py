@@ -1,11 +1,13 @@
 """The mentions and labels files: spans of documents, without and with a sense."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_core.errors import InputError
+from wsd_core.reading.names import tidy, usual_spellings
 from wsd_core.reading.records import in_batches
 from wsd_core.reading.tables import Columns, Row, read_table
 
@@ -25,7 +27,7 @@ _SPAN = {"term": ("term",), "doc_id": ("doc_id", "pmid", "id"), "start": ("start
 def read_mentions(path: Path) -> pa.Table:
     """The file's spans in order, each once, as `MENTIONS`."""
     rows = read_table(path, Columns(_SPAN, list(_SPAN)))
-    mentions = _distinct(pa.Table.from_batches(in_batches(map(_span, rows), MENTIONS), MENTIONS))
+    mentions = _distinct(map(_span, rows), MENTIONS)
     if not len(mentions):
         raise InputError(f"{path}: holds no mentions")
     return mentions
@@ -34,21 +36,29 @@ def read_mentions(path: Path) -> pa.Table:
 def read_labels(path: Path) -> pa.Table:
     """The spans that have a sense, in order, each once, as `LABELS`."""
     rows = read_table(path, Columns({**_SPAN, "sense": ("sense",)}, [*_SPAN, "sense"], sparse=["sense"]))
-    labelled = ((*_span(row), sense) for row in rows if (sense := row.word("sense")))
-    labels = _distinct(pa.Table.from_batches(in_batches(labelled, LABELS), LABELS))
+    labelled = []
+    row = None
+    for row in rows:
+        if sense := tidy(row.word("sense")):
+            labelled.append((_span(row), sense))
+    if row is None:
+        raise InputError(f"{path}: holds no labels")
+    usual = usual_spellings((span[0], sense) for span, sense in labelled)
+    labels = _distinct(((*span, usual[span[0], sense]) for span, sense in labelled), LABELS)
     _refuse_conflicts(path, labels)
     return labels
 
 
 def _span(row: Row) -> tuple[str, str, int, int, int]:
-    term, doc_id = " ".join(row.filled("term").split()), row.filled("doc_id")
+    term, doc_id = tidy(row.filled("term")), row.filled("doc_id")
     start, end = row.integer("start"), row.integer("end")
     if not 0 <= start < end:
         raise row.error(f"the span {start} to {end} is {'negative' if start < 0 else 'empty or reversed'}")
     return term, doc_id, start, end, row.line
 
 
-def _distinct(table: pa.Table) -> pa.Table:
+def _distinct(rows: Iterable[tuple[object, ...]], schema: pa.Schema) -> pa.Table:
+    table = pa.Table.from_batches(in_batches(rows, schema), schema)
     keys = [column for column in table.column_names if column != "row"]
     firsts = table.group_by(keys).aggregate([("row", "min")])["row_min"]
     return table.filter(pc.is_in(table["row"], firsts))

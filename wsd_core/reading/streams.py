@@ -92,8 +92,10 @@ def read_lines(name: str, stream: BinaryIO) -> Iterator[str]:
                 return
             if len(line) > MAX_RECORD_BYTES:
                 raise InputError(f"{name}, line {number}: {TOO_LARGE}")
-            if "\0" in line or not is_unicode(line):
+            if not is_unicode(line):
                 raise InputError(f"{name}, line {number}: {NOT_UTF8}")
+            if "\0" in line:
+                raise InputError(f"{name}, line {number}: a zero byte, so damaged or {NOT_UTF8}")
             yield line
     finally:
         if not stream.closed:

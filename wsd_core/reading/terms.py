@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from wsd_core.errors import InputError
+from wsd_core.reading.names import tidy
 from wsd_core.reading.streams import opened, peek, plain_name, read_lines
 from wsd_core.reading.tables import (
     HEADER_LINES,
@@ -34,7 +35,7 @@ def read_terms(path: Path) -> list[Term]:
     terms: dict[str, Term] = {}
     first_lines: dict[str, int] = {}
     for row in _rows(path):
-        term = Term(_tidy(row.filled("term")), _aliases(row), _case(row), _senses(row))
+        term = Term(tidy(row.filled("term")), _aliases(row), _case(row), _senses(row))
         first = first_lines.setdefault(term.name, row.line)
         if term.name not in terms or terms[term.name] == Term(term.name):
             terms[term.name] = term
@@ -73,16 +74,12 @@ def _listed(name: str, lines: list[str], separator: str) -> Iterator[Row]:
         yield row
 
 
-def _tidy(term: str) -> str:
-    return " ".join(re.sub("[\u200b\ufeff]", "", term).split())
-
-
 def _aliases(row: Row) -> tuple[str, ...]:
     if isinstance(listed := row.values.get("aliases"), list):
         row.values["aliases"] = "|".join(map(str, listed))
     # A comma between digits is part of a name, as in 1,25-dihydroxyvitamin D.
     aliases = re.split(r"[|;\n]|(?<!\d),|,(?!\d)", row.word("aliases"))
-    return tuple(dict.fromkeys(filter(None, map(_tidy, aliases))))
+    return tuple(dict.fromkeys(filter(None, map(tidy, aliases))))
 
 
 def _case(row: Row) -> bool | None:

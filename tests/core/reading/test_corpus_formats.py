@@ -148,6 +148,7 @@ BAD_FILES = [
     ("c.csv", "PMID,Title,Journal/Book,NIHMS ID\n1,a,b,\n", "Format: PubMed"),
     ("c.txt", "id\ttext\n1\ta\n".encode("utf-16"), "save the file as UTF-8"),
     ("c.txt", "1. Stroke. 2019.\n\nA title.\n\nPMID: 5\n", "Format: PubMed"),
+    ("c.txt", "Key\tAbstract\n1\ta\n", "no column 'id'"),
     ("c.nbib", "PMID- 1\nTI  - a\nloose\n", "line 3"),
     ("c.nbib", "PMID- 1\nTI  - a\n\nTI  - b\n", "doesn't start with a PMID"),
     ("c.pubtator", "1|t|a\n2|a|b\n", "line 2"),

@@ -62,6 +62,13 @@ def test_labels_from_a_review_sheet(saved):
     ]
 
 
+def test_one_sense_typed_in_several_ways(saved):
+    typed = ["Ménière disease", "ménière\u00a0disease", "me\u0301nie\u0300re  disease", "other"]
+    sheet = "".join(f"MD,{doc_id},0,2,{sense}\n" for doc_id, sense in enumerate(typed))
+    labels = read_labels(saved("l.csv", f"{SPAN},sense\n{sheet}PD,9,0,2,Other\n"))
+    assert labels["sense"].to_pylist() == [*["ménière disease"] * 3, "other", "Other"]
+
+
 def test_an_unfilled_sheet_has_no_labels(saved):
     assert read_labels(saved("l.csv", f"{SPAN},sense\nPD,1,0,2,\n")) == LABELS.empty_table()
 
@@ -92,6 +99,7 @@ def test_seeds(saved):
         (read_mentions, "m.csv", f"{SPAN}\nPD,1,0,99999999999\n", "nine plain digits"),
         (read_labels, "l.csv", f"{SPAN},sense\nPD,1,0,2,a\n\nPD,1,0,2,b\n", "lines 2 and 4.* 'a' and 'b'"),
         (read_labels, "l.jsonl", '{"term": "PD", "doc_id": 1, "start": 0, "end": 2}', "no column 'sense'"),
+        (read_labels, "l.csv", "", "holds no labels"),
         (read_seeds, "s.csv", "term,sense,text\ncold,chill,\n", "line 2: no text"),
     ],
 )
