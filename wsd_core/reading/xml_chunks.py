@@ -18,6 +18,7 @@ from wsd_core.errors import InputError
 from wsd_core.reading.streams import MAX_RECORD_BYTES, NOT_UTF8, TOO_LARGE
 
 MAX_DEPTH = 100
+MAX_TAGS = 2_000_000  # bounds a tree's memory, which is per node and not per byte
 CHUNK_BYTES = 1 << 17  # small enough that a chunk and its tree stay in the processor's cache
 
 # Text that is only whitespace must be kept: it is the space in `<i>a</i> <i>b</i>`.
@@ -82,6 +83,8 @@ def _after_last(data: bytes, end_tags: Sequence[bytes]) -> int:
 
 def _parse(name: str, tree: pugi.XMLDocument, chunk: bytes, offset: int) -> str:
     """Load the chunk into the tree, or say why it isn't well formed."""
+    if len(chunk) > MAX_TAGS and chunk.count(b"<") > MAX_TAGS:
+        return f"a record has more than the limit of {MAX_TAGS:,} tags"
     result = tree.load_buffer(chunk, len(chunk), _OPTIONS, pugi.ENCODING_UTF8)
     if not result:
         return f"malformed XML near byte {offset + result.offset:,} ({result.description().lower()})"

@@ -205,6 +205,7 @@ def test_limits(read, refusal):
     assert read("a.xml", nested(100))[0]["text"] == "deep\nText."
     assert "deeper than the limit of 100" in refusal("a.xml", nested(101))
     assert "deeper than the limit of 100" in refusal("a.xml", nested(200_000))
+    assert "2,000,000 tags" in refusal("a.xml", medline(article(title="<i/>" * 2_000_001)))
     assert read("a.xml", medline(article(title="x" * (MAX_RECORD_BYTES - 1000))))[0]["skipped"] is None
     assert "limit of 32 MiB" in refusal("a.xml", medline(article(title="x" * (MAX_RECORD_BYTES + 300_000))))
 
