@@ -1,11 +1,12 @@
 """Views of an Arrow string column that compiled code can walk without copying."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
-Texts = Sequence[str] | pa.Array | pa.ChunkedArray
+Texts: TypeAlias = Sequence[str] | pa.Array | pa.ChunkedArray
 
 
 def as_strings(texts: Texts) -> pa.Array:

@@ -1,0 +1,1 @@
+"""Scores against gold labels, and the search for a setting."""

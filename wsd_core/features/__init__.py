@@ -1,0 +1,1 @@
+"""From mentions to the vectors that methods work on."""

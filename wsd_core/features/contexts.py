@@ -1,0 +1,108 @@
+"""What a method is given: one term's mentions within their encoded documents."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+from numba import njit
+
+from wsd_core.definitions.mining import find_definitions
+from wsd_core.features.vocabulary import Vocabulary
+from wsd_core.text.buffers import Texts, as_strings
+from wsd_core.text.hashing import extend, hash_strings, mix
+from wsd_core.text.matching import Mentions
+from wsd_core.text.tokens import Tokens, span_texts, tokenize
+
+
+@njit(cache=True)
+def _mention_keys(tokens: Tokens, id_hashes: np.ndarray, doc: np.ndarray, first: np.ndarray) -> np.ndarray:
+    keys = np.empty(len(doc), np.uint64)
+    content = np.uint64(0)
+    for row in range(len(doc)):
+        low, high = tokens.offsets[doc[row]], tokens.offsets[doc[row] + 1]
+        if row == 0 or doc[row] != doc[row - 1]:
+            content = id_hashes[doc[row]]
+            for at in range(low, high):
+                content = extend(content, tokens.hash[at])
+        keys[row] = mix(extend(mix(content), first[row] - low))
+    return keys
+
+
+class Documents:
+    """A batch of documents, tokenized and encoded once for all the terms in it."""
+
+    def __init__(self, texts: Texts, vocabulary: Vocabulary, ids: Texts | None = None) -> None:
+        self.texts = as_strings(texts)
+        self.ids = as_strings(pa.array(np.arange(len(self.texts))) if ids is None else ids)
+        self.vocabulary = vocabulary
+        self.tokens = tokenize(self.texts)
+        self.words = vocabulary.encode(self.tokens)
+
+    @cached_property
+    def id_hashes(self) -> np.ndarray:
+        return hash_strings(self.ids)
+
+    @cached_property
+    def definitions(self) -> pa.Table:
+        return find_definitions(self.texts)
+
+    def forms(self, mentions: Mentions) -> pa.Array:
+        """Each mention as it is written."""
+        return span_texts(self.tokens, mentions.doc, mentions.start_byte, mentions.end_byte)
+
+    def contexts(self, mentions: Mentions, terms: Sequence[str]) -> Iterator[tuple[np.ndarray, "Contexts"]]:
+        """For each term that has mentions: their rows in `mentions`, and their contexts."""
+        order = np.argsort(mentions.term, kind="stable")
+        by_term = mentions.take(order)
+        starts = np.flatnonzero(np.diff(by_term.term, prepend=-1, append=-1)).tolist()
+        for start, end in zip(starts, starts[1:], strict=False):  # noqa: RUF007
+            yield (
+                order[start:end],
+                Contexts(terms[by_term.term[start]], self, by_term.take(slice(start, end))),
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class Contexts:
+    """Its length is the number of mentions. A *discourse* is a document that has some, numbered from 0."""
+
+    term: str
+    documents: Documents
+    mentions: Mentions
+
+    def __len__(self) -> int:
+        return len(self.mentions.doc)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.documents.vocabulary
+
+    @cached_property
+    def discourse_starts(self) -> np.ndarray:
+        """Discourse `d` has the mentions `discourse_starts[d]:discourse_starts[d + 1]`."""
+        doc = self.mentions.doc
+        changes = np.ones(len(doc) + 1, bool)
+        changes[1:-1] = doc[1:] != doc[:-1]
+        return changes.nonzero()[0]
+
+    @cached_property
+    def discourse(self) -> np.ndarray:
+        """Each mention's discourse."""
+        starts = self.discourse_starts
+        return np.arange(len(starts) - 1).repeat(starts[1:] - starts[:-1])
+
+    @property
+    def n_discourses(self) -> int:
+        return len(self.discourse_starts) - 1
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        """A hash that tells each mention from any in another document, or in a revision of its own."""
+        documents = self.documents
+        return _mention_keys(documents.tokens, documents.id_hashes, self.mentions.doc, self.mentions.first)
+
+    def take(self, rows: np.ndarray) -> "Contexts":
+        """Some of the mentions, by a mask or by increasing rows."""
+        return Contexts(self.term, self.documents, self.mentions.take(rows))

@@ -1,0 +1,1 @@
+"""The methods. Each is one class, and one line in `registry.py`."""

@@ -1,0 +1,1 @@
+"""Fitted models: plain arrays and JSON that tag unseen text."""
