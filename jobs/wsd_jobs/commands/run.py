@@ -1,0 +1,50 @@
+"""`wsd run`."""
+
+from pathlib import Path
+
+import click
+
+from wsd_core.methods.registry import DEFAULT_METHOD, METHODS
+from wsd_jobs import options
+
+
+@click.command()
+@options.inputs
+@options.out
+@click.option("--terms", type=options.FILE, metavar="FILE", help="One term a line, or a table of them.")
+@click.option("--term", multiple=True, metavar="TERM", help="A term. Repeatable.")
+@options.mentions
+@click.option("--labels", type=options.FILE, metavar="FILE", help="Spans with a known sense.")
+@click.option("--seeds", type=options.FILE, metavar="FILE", help="Cue words for senses (term, sense, text).")
+@click.option("--method", metavar="NAME", help=f"One of {', '.join(METHODS)}. [default: {DEFAULT_METHOD}]")
+@click.option("--senses", type=int, metavar="K", help="Senses for each term whose own row gives no number.")
+@options.config
+@options.overrides
+@options.master
+def run(
+    inputs: tuple[str, ...],
+    out: str,
+    terms: Path | None,
+    term: tuple[str, ...],
+    mentions: Path | None,
+    labels: Path | None,
+    seeds: Path | None,
+    config: Path | None,
+    overrides: tuple[str, ...],
+    **flags: str | int | None,
+) -> None:
+    """Find the senses of terms in a corpus, and tag every mention.
+
+    INPUT is a file, folder, glob or URI.
+
+    \b
+    Example:
+      wsd run baseline/ --terms terms.txt --out out
+    """
+    from wsd_jobs import pipeline, summary
+    from wsd_jobs.request import read_request
+    from wsd_jobs.settings import load_settings
+
+    settings = load_settings(config, overrides, flags)
+    request = read_request(terms, term, mentions, labels, seeds)
+    summary.show(pipeline.run(inputs, out, request, settings))

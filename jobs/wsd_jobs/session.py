@@ -1,0 +1,113 @@
+"""Start and stop Spark, keep its noise off the terminal, and turn its failures into one line."""
+
+import logging
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from py4j.protocol import Py4JError
+from pyspark import SparkConf
+from pyspark.errors import PySparkException
+from pyspark.sql import SparkSession
+
+from wsd_core.errors import InputError
+from wsd_core.tagging import BATCH_DOCUMENTS
+from wsd_jobs.java import java_environment
+from wsd_jobs.settings import Settings
+
+# Settings and spark-submit's --conf override these.
+DEFAULTS = {
+    "spark.app.name": "medline-wsd",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.sql.execution.arrow.maxRecordsPerBatch": str(BATCH_DOCUMENTS),
+    "spark.sql.pyspark.jvmStacktrace.enabled": "false",
+    "spark.python.sql.dataFrameDebugging.enabled": "false",
+    "spark.sql.broadcastTimeout": "-1",
+    "spark.hadoop.parquet.block.size": str(32 << 20),  # bounds a writer's memory, and lets big parts split
+    "spark.hadoop.mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
+}
+
+
+def _local_defaults() -> dict[str, str]:
+    cores = os.cpu_count() or 1
+    return {
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.driver.memory": f"{1024 + 512 * cores}m",
+        "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:-UsePerfData",
+        "spark.ui.enabled": "false",
+        "spark.sql.shuffle.partitions": str(4 * cores),
+    }
+
+
+@contextmanager
+def _standard_error_to(log: Path) -> Iterator[None]:
+    """The JVM, and through it the Python workers, keep the standard error that it was started with."""
+    sys.stderr.flush()
+    original = os.dup(2)
+    with log.open("ab") as file:
+        os.dup2(file.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(original, 2)
+        os.close(original)
+
+
+def _start(settings: Settings, log: Path) -> SparkSession:
+    chosen = {key: str(value) for key, value in settings.spark.items()}
+    if settings.master:
+        chosen["spark.master"] = settings.master
+    if "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit has started the JVM, with its own settings
+        from pyspark import SparkContext
+
+        SparkContext._ensure_initialized()
+        conf = DEFAULTS | {"spark.log.level": "WARN"} | dict(SparkConf().getAll()) | chosen
+        return SparkSession.builder.config(map=conf).getOrCreate()  # type: ignore[arg-type]
+    os.environ.update(java_environment())
+    conf = DEFAULTS | {"spark.master": chosen.get("spark.master", "local[*]")}
+    if conf["spark.master"].startswith("local"):
+        conf |= _local_defaults()
+        os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
+        # Another Spark's jars wouldn't match the PySpark that was imported.
+        os.environ["SPARK_HOME"] = str(Path(sys.modules["pyspark"].__path__[0]))
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    conf |= chosen
+    with _standard_error_to(log):
+        return SparkSession.builder.config(map=conf).getOrCreate()  # type: ignore[arg-type]
+
+
+def _one_line(error: Exception, log: Path) -> InputError:
+    if found := re.search(r"wsd_core\.errors\.InputError: (.*)", str(error)):
+        return InputError(found[1])
+    with log.open("a") as file:
+        print(error, file=file)
+    causes = re.findall(r"^(?:Caused by: |: )?([\w.]*(?:Error|Exception)\b.*)", str(error), re.MULTILINE)
+    cause = causes[-1] if causes else str(error).strip().partition("\n")[0]
+    return InputError(f"Spark failed: {cause[:300]} (details in {log})")
+
+
+@contextmanager
+def spark_session(settings: Settings) -> Iterator[SparkSession]:
+    """A session for one job. One that the calling program already has is used, and left running."""
+    for logger in ("py4j", "DataFrameQueryContextLogger", "SQLQueryContextLogger"):
+        logging.getLogger(logger).disabled = True
+    with tempfile.NamedTemporaryFile(prefix="wsd-spark-", suffix=".log", delete=False) as file:
+        log = Path(file.name)
+    borrowed, spark, keep_log = SparkSession.getActiveSession(), None, False
+    try:
+        spark = borrowed or _start(settings, log)
+        yield spark
+    except (PySparkException, Py4JError) as error:
+        failure = _one_line(error, log)
+        keep_log = str(log) in str(failure)
+        raise failure from None
+    finally:
+        if spark and not borrowed:
+            spark.stop()
+        if not keep_log:
+            log.unlink()

@@ -1,0 +1,1 @@
+"""The stages of the job. Each takes DataFrames and returns one; `pipeline.py` reads and writes."""

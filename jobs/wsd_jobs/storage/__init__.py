@@ -1,0 +1,1 @@
+"""Where files are, and how an output folder is laid out and published."""
