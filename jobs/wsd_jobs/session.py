@@ -40,6 +40,7 @@ def _local_defaults() -> dict[str, str]:
         "spark.driver.memory": f"{1024 + 512 * cores}m",
         "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:-UsePerfData",
         "spark.ui.enabled": "false",
+        "spark.python.daemon.module": "wsd_jobs.daemon",
         "spark.sql.shuffle.partitions": str(4 * cores),
     }
 
