@@ -1,7 +1,7 @@
 """One term's senses, and how to tell them apart."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,10 @@ from wsd_core.models.classifier import Classifier
 
 SOURCES = ("model", "definition", "label")
 FROM_MODEL, FROM_DEFINITION, FROM_LABEL = range(len(SOURCES))
+
+# By point: `doc_id`, `sense`, `x` and `y`. A tree also has each point's `parent` (-1 for the root), the
+# points of its `backbone` in order, and as `cuts` the points whose edge to their parent was cut.
+MentionMap = dict[str, Any]
 
 
 @dataclass
@@ -47,6 +51,7 @@ class Model:
     classifier: Classifier
     answers: Answers
     notes: list[str] = field(default_factory=list)  # what the user should know about this fit
+    map: MentionMap = field(default_factory=dict)
 
     def tag(self, contexts: Contexts) -> Tags:
         probabilities, defined = self.classifier.decide(contexts)
