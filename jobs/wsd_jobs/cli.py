@@ -1,6 +1,7 @@
 """The `wsd` command. Each subcommand imports what it needs when it runs, so that `--help` is instant."""
 
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 from pkgutil import iter_modules
 
@@ -21,11 +22,11 @@ def wsd() -> None:
     """
 
 
-def main() -> None:
+def main(arguments: Sequence[str] | None = None) -> None:
     for _, name, _ in iter_modules(commands.__path__):
         wsd.add_command(getattr(import_module(f"wsd_jobs.commands.{name}"), name))
     try:
-        wsd(prog_name="wsd")
+        wsd(arguments, prog_name="wsd")
     except InputError as error:
         sys.exit(f"wsd: {' '.join(str(error).splitlines())}")
     except OSError as error:
