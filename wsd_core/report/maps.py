@@ -54,7 +54,7 @@ def _plane(contexts: Contexts, senses: np.ndarray) -> np.ndarray:
 def _tree(
     tree: "Edges", backbone: list[int], cuts: list[int], n_nodes: int
 ) -> tuple[np.ndarray, np.ndarray, dict[str, list[int]]]:
-    """The nodes shown, their places, and their links. A node hangs from its nearest ancestor that is shown."""
+    """The nodes shown, their places and their links. Each hangs from its nearest ancestor that is shown."""
     path = backbone or [int(tree.first[0])]
     order, parents = breadth_first_order(tree.adjacency(n_nodes), path[0])
     cut_off = np.where(parents[tree.first] == tree.second, tree.first, tree.second)[cuts]

@@ -1,0 +1,72 @@
+"""Output folders made without Spark, by the slow and obvious route."""
+
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from wsd_core import Corpus, Tagger, Term
+from wsd_core.reading.corpus import read_records
+from wsd_core.report.entries import FACTS, term_entries
+from wsd_core.report.files import write_report
+
+SAMPLE = Path(__file__).parents[1] / "sample"
+DOCUMENTS = pa.schema({"doc_id": pa.string(), "text": pa.string(), "year": pa.int32()})
+
+
+def sample_documents():
+    with (SAMPLE / "citations.xml").open("rb") as stream:
+        last = {row["doc_id"]: row for batch in read_records("citations.xml", stream) for row in batch.to_pylist()}
+    return pa.Table.from_pylist([row for row in last.values() if not row["skipped"]], DOCUMENTS)
+
+
+def plain_senses(mentions, models):
+    rows = []
+    for term, model in models.items():
+        of_term = [mention for mention in mentions.to_pylist() if mention["term"] == term]
+        for sense in model.senses:
+            own = [mention for mention in of_term if mention["sense_id"] == sense.sense_id]
+            documents = len({mention["doc_id"] for mention in own})
+            rows.append(
+                asdict(sense)
+                | {"term": term, "sense": sense.name, "mentions": len(own), "documents": documents}
+                | {"share": len(own) / len(of_term), "unreliable": documents < 30}
+                | {"forms": sorted({mention["form"] for mention in own})}
+            )
+    return pa.Table.from_pylist(rows).drop_columns("name")
+
+
+def plain_facts(mentions, documents):
+    """Every doubtful mention with all its document's text, and a row for each dated mention."""
+    by_id = {row["doc_id"]: row for row in documents.to_pylist()}
+    tagged = [mention | by_id[mention["doc_id"]] for mention in mentions.to_pylist() if mention["sense_id"]]
+    counts = Counter((row["term"], row["sense_id"], row["year"]) for row in tagged if row["year"])
+    rows = [{"term": t, "sense_id": s, "year": year, "mentions": n} for (t, s, year), n in counts.items()]
+    return pa.Table.from_pylist(rows + [row for row in tagged if row["confidence"] < 0.9], FACTS)
+
+
+def write_tables(folder, rows_a_group=16, **tables):
+    """Each table in two parts of several row groups."""
+    for name, table in tables.items():
+        (folder / name).mkdir(parents=True)
+        for at, part in enumerate([table[: len(table) // 2], table[len(table) // 2 :]]):
+            pq.write_table(part, folder / name / f"part-{at}.parquet", row_group_size=rows_a_group)
+    return folder
+
+
+def finish_run(folder, documents, terms, method="auto", labels=None, senses=None):
+    """`labels` has, by term, the sense at each (doc_id, start)."""
+    corpus = Corpus(documents["text"], documents["doc_id"])
+    models = {
+        term: corpus.find_senses(term, method, senses, (labels or {}).get(term)).tagger.models[term]
+        for term in terms
+    }
+    tagger = Tagger(corpus.vocabulary, list(map(Term, terms)), models)
+    mentions = tagger.tag(documents["text"], documents["doc_id"])
+    senses = plain_senses(mentions, models)
+    write_tables(folder, documents=documents, mentions=mentions, senses=senses)
+    tagger.save(folder / "models")
+    write_report(folder / "report", term_entries(senses, plain_facts(mentions, documents), models))
+    return folder
