@@ -1,26 +1,33 @@
-"""Word vectors by latent semantic analysis of a bounded sample of the corpus."""
+"""Word vectors from a bounded sample of the corpus, of two kinds.
+
+Topic vectors come from latent semantic analysis. Neighbour vectors describe a slot: summed over the words
+around a mention, they point towards the words that could stand in its place.
+"""
 
 from dataclasses import replace
 
 import numpy as np
+from numba import njit
 from scipy.linalg import eigh
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array, hstack
 
 from wsd_core.features.contexts import Documents
-from wsd_core.features.vocabulary import Vocabulary
+from wsd_core.features.vocabulary import EDGE, UNKNOWN, Vocabulary
 from wsd_core.features.words import document_words
 from wsd_core.text.buffers import Texts
 
 MAX_DOCUMENTS = 40_000
 MAX_STEMS = 30_000
 DIMENSIONS = 128
+NEIGHBOUR_WORDS = 8_000
+NEIGHBOUR_POSITIONS = np.array([-1, 1, -2, 2, -3, 3])
 
 
 def unit_rows(matrix: np.ndarray) -> np.ndarray:
     return matrix / np.sqrt(np.einsum("ij,ij->i", matrix, matrix) + np.float32(1e-12))[:, None]
 
 
-def _orthonormal(columns: np.ndarray) -> np.ndarray:
+def orthonormal(columns: np.ndarray) -> np.ndarray:
     """An orthonormal basis of the columns' span, strongest direction first. Far quicker than QR."""
     strengths, directions = eigh((columns.T @ columns).astype(np.float64))
     kept = np.flatnonzero(strengths > max(strengths[-1] * 1e-6, 1e-12))[::-1]
@@ -33,20 +40,62 @@ def right_singular_vectors(matrix: csr_array, dimensions: int, rounds: int = 3, 
         return np.zeros((matrix.shape[1], 0), np.float32)
     basis = np.random.default_rng(seed).standard_normal((matrix.shape[1], dimensions + 16), np.float32)
     for _ in range(rounds):
-        basis = _orthonormal(matrix.T @ (matrix @ basis))
+        basis = orthonormal(matrix.T @ (matrix @ basis))
     return np.ascontiguousarray(basis[:, :dimensions])
+
+
+def _neighbour_vectors(documents: Documents, dimensions: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The SVD of the positive mutual information of content words and the words at each position by them."""
+    n_words = min(NEIGHBOUR_WORDS, len(documents.vocabulary.words))
+    words = np.where(documents.words < n_words, documents.words, UNKNOWN)
+    words = np.insert(words, documents.tokens.offsets.repeat(NEIGHBOUR_POSITIONS.max()), EDGE)
+    shares = (np.bincount(words, minlength=n_words) / len(words)).astype(np.float32)
+    at = np.flatnonzero(documents.vocabulary.stem[words] >= 0)
+    targets, ones, blocks = words[at], np.ones(len(at), np.float32), []
+    totals = np.bincount(targets, minlength=n_words).astype(np.float32)
+    for position in NEIGHBOUR_POSITIONS:
+        block = csr_array((ones, (targets, words[at + position])), shape=(n_words, n_words))
+        expected = totals.repeat(np.diff(block.indptr)) * shares[block.indices]
+        block.data = np.maximum(np.log(block.data / (expected + 0.1)), 0)
+        block.eliminate_zeros()
+        blocks.append(block)
+    matrix = hstack(blocks, format="csr")
+    matrix = diags_array(1 / np.sqrt((matrix**2).sum(axis=1) + 5)) @ matrix
+    # The first direction only says how common a word is.
+    vectors = unit_rows(right_singular_vectors(matrix, dimensions + 1, seed=seed)[:, 1:])
+    surprisal = -np.log(shares + np.float32(1e-6))
+    vectors = vectors.reshape(len(blocks), n_words, vectors.shape[1]) * np.sqrt(np.abs(surprisal))[:, None]
+    return vectors - (shares @ vectors)[:, None], np.abs(surprisal)
 
 
 def with_vectors(vocabulary: Vocabulary, sample: Texts, seed: int = 0) -> Vocabulary:
     """The vocabulary with vectors learnt from `sample`, for the stems that several documents share."""
     n_stems = min(MAX_STEMS, int(np.count_nonzero(vocabulary.stem_documents > 1)))
-    matrix = document_words(Documents(sample, vocabulary))[:, :n_stems]
-    vectors = right_singular_vectors(matrix, min(DIMENSIONS, 2 + len(sample) // 10), seed=seed)
+    documents, dimensions = Documents(sample, vocabulary), min(DIMENSIONS, 2 + len(sample) // 10)
+    matrix = document_words(documents)[:, :n_stems]
+    vectors = right_singular_vectors(matrix, dimensions, seed=seed)
+    beside, surprisal = _neighbour_vectors(documents, dimensions, seed)
     mean = unit_rows(matrix @ vectors).sum(axis=0) / max(len(sample), 1)
-    return replace(vocabulary, vectors=vectors, mean_vector=mean)
+    return replace(
+        vocabulary, vectors=vectors, mean_vector=mean, neighbour_vectors=beside, surprisal=surprisal
+    )
+
+
+@njit(cache=True, fastmath=True)
+def project(values: np.ndarray, columns: np.ndarray, indptr: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """A sparse product in which columns past the last vector count for nothing."""
+    projected = np.zeros((len(indptr) - 1, vectors.shape[1]), np.float32)
+    for row in range(len(projected)):
+        total = projected[row]
+        for at in range(indptr[row], indptr[row + 1]):
+            if columns[at] < len(vectors):
+                value, vector = values[at], vectors[columns[at]]
+                for dimension in range(len(total)):
+                    total[dimension] += value * vector[dimension]
+    return projected
 
 
 def topics(words: csr_array, vocabulary: Vocabulary) -> np.ndarray:
     """Rows of stems as unit vectors, centred so that two random documents have a cosine near 0."""
-    projected = words[:, : len(vocabulary.vectors)] @ vocabulary.vectors
+    projected = project(words.data, words.indices, words.indptr, vocabulary.vectors)
     return unit_rows(unit_rows(projected) - vocabulary.mean_vector)

@@ -80,6 +80,9 @@ class Vocabulary:
     # Topic vectors of the commonest stems, and their mean over documents; see `vectors.py`.
     vectors: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.float32))
     mean_vector: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))
+    # What each of the commonest words says about a word near it: (positions, words, dimensions).
+    neighbour_vectors: np.ndarray = field(default_factory=lambda: np.zeros((0, 0, 0), np.float32))
+    surprisal: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))  # of the same words
 
     @cached_property
     def _table(self) -> HashTable:
@@ -96,6 +99,7 @@ class Vocabulary:
     def __post_init__(self) -> None:
         # Mapped from a file it is read-only, and Numba would compile its users a second time for that.
         self.stem.flags.writeable = self.vectors.flags.writeable = False
+        self.neighbour_vectors.flags.writeable = self.surprisal.flags.writeable = False
 
     def encode(self, tokens: Tokens) -> np.ndarray:
         """Each token's word id."""
