@@ -11,6 +11,16 @@ from wsd_core.evaluation.scores import matched_accuracy
 from wsd_core.features.contexts import Contexts
 from wsd_core.methods.base import Method
 
+# The values that are tried when the user gives none: by setting, or by method and setting.
+GRIDS: dict[str, list[float]] = {
+    "sensational.threshold": [step / 50 for step in range(21)],
+    "decay": [0, 0.25, 0.5, 1, 2, 4, 8],
+    "steps": [1, 2, 3, 4],
+    "dimensions": [10, 20, 50, 100, 200, 400],
+    "neighbours": list(range(1, 11)),
+    "C": [0.01, 0.05, 0.1, 0.5, 1, 10],
+}
+
 
 class Search(NamedTuple):
     best: Any  # the first value with the highest score

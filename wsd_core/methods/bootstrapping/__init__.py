@@ -1,0 +1,1 @@
+"""Decision lists that grow from a few seeds over unlabelled examples."""

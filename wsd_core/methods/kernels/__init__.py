@@ -1,0 +1,1 @@
+"""Diffusion Kernel PCA, and the kernel methods that its paper compares it with."""
