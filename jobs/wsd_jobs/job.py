@@ -2,55 +2,96 @@
 
 import platform
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame, SparkSession
 
+from wsd_jobs.history import History
 from wsd_jobs.progress import Stages
+from wsd_jobs.session import spark_session
 from wsd_jobs.settings import Settings
 from wsd_jobs.stages.arrow import spark_schema
-from wsd_jobs.storage.output import Output, Tables
+from wsd_jobs.storage.output import Output, Snapshot, Tables
 
 PACKAGES = ["medline-wsd", "pyspark", "pyarrow", "numpy", "scipy", "scikit-learn", "nltk", "numba"]
+Result = TypeVar("Result")
 
 
-@dataclass
 class Job:
-    command: str
-    spark: SparkSession
-    settings: Settings
-    output: Output
-    scratch: Path  # a folder on the driver
-    stage: Stages
-    started: float
-    tables: Tables = field(default_factory=dict)
-    counts: dict[str, Any] = field(default_factory=dict)
-    details: dict[str, Any] = field(default_factory=dict)
+    def __init__(self, command: str, out: str, settings: Settings, resources: ExitStack) -> None:
+        self.command, self.settings, self.started = command, settings, time.time()
+        self.scratch = Path(resources.enter_context(TemporaryDirectory(prefix="wsd-")))  # on the driver
+        self.small = False  # whether the corpus is; it counts only before Spark starts
+        self.stage = Stages(lambda: self.spark)
+        self.tables: Tables = {}
+        self.counts: dict[str, Any] = {}
+        self.details: dict[str, Any] = {}
+        self.history = History()
+        self.threads = ThreadPoolExecutor(3)
+        self._background: list[Future[Any]] = []
+        self._resources = resources
+        self.output = Output(lambda: self.spark, out)
+
+    @cached_property
+    def spark(self) -> SparkSession:
+        """Started on first use, so that a refusal or a run with nothing to do needn't wait for Java."""
+        return self._resources.enter_context(spark_session(self.settings, self.small))
+
+    @cached_property
+    def earlier(self) -> Snapshot:
+        """What the last run published here."""
+        return self.output.published() or Snapshot({}, {}, {})
+
+    @cached_property
+    def past(self) -> History:
+        return History(**self.earlier.history)
+
+    def meanwhile(self, step: Callable[..., Result], *arguments: Any) -> Future[Result]:
+        """Run a step beside the next ones. Publishing waits for it."""
+        self._background.append(future := self.threads.submit(step, *arguments))
+        return future
+
+    def read(self, parts: list[str], schema: pa.Schema) -> DataFrame:
+        return self.output.read(parts, spark_schema(schema))
 
     def keep(self, name: str, frame: DataFrame, schema: pa.Schema) -> DataFrame:
         """Compute a frame once, for this run only."""
-        return self.output.read(self.output.write(name, frame), spark_schema(schema))
+        return self.read(self.output.write(name, frame), schema)
 
     def table(self, name: str, frame: DataFrame, schema: pa.Schema) -> DataFrame:
         """Write a table that will be published."""
         self.tables[name] = self.output.write(name, frame.select(schema.names))
-        return self.output.read(self.tables[name], spark_schema(schema))
+        return self.read(self.tables[name], schema)
+
+    def carry(self, *names: str) -> None:
+        """Publish tables of the last run again."""
+        self.tables |= {name: self.earlier.tables[name] for name in names if name in self.earlier.tables}
 
     def add_files(self, name: str, files: Sequence[Path]) -> None:
         self.tables[name] = [self.output.add(name, file) for file in files]
 
     def add_table(self, name: str, table: pa.Table) -> None:
-        pq.write_table(table, self.scratch / f"{name}.parquet")
-        self.add_files(name, [self.scratch / f"{name}.parquet"])
+        pq.write_table(table, file := self.scratch / f"{name.lstrip('_')}.parquet")
+        self.add_files(name, [file])
+
+    def earlier_rows(self, name: str) -> list[dict[str, Any]]:
+        """A table that the last run wrote with `add_table`, if it did."""
+        files = (self.output.download(part, self.scratch) for part in self.earlier.tables.get(name, []))
+        return [row for file in files for row in pq.read_table(file).to_pylist()]
 
     def publish(self) -> dict[str, Any]:
+        for future in self._background:
+            future.result()
         record = {
             "command": self.command,
             "started": datetime.fromtimestamp(self.started, UTC).isoformat(timespec="seconds"),
@@ -61,5 +102,14 @@ class Job:
             "versions": {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
             **self.details,
         }
-        self.output.publish(self.tables, record)
+        self.output.publish(Snapshot(self.tables, record, self.history.model_dump()))
         return record
+
+
+@contextmanager
+def open_job(command: str, out: str, settings: Settings, tables: Sequence[str]) -> Iterator[Job]:
+    """Threads end before the output is cleared up, and that happens before Spark stops."""
+    with ExitStack() as resources:
+        job = Job(command, out, settings, resources)
+        with job.output.writing(command, tables), job.threads:
+            yield job

@@ -1,32 +1,89 @@
 """`wsd run` and `wsd tag`, from top to bottom."""
 
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from collections.abc import Sequence
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
 
 from wsd_core.errors import InputError
 from wsd_core.models.storage import StoredModels
-from wsd_jobs import steps
-from wsd_jobs.job import Job
-from wsd_jobs.progress import Stages
+from wsd_jobs.job import Job, open_job
 from wsd_jobs.request import Request
-from wsd_jobs.session import spark_session
 from wsd_jobs.settings import Settings
+from wsd_jobs.steps import fitting, labels, reading, scanning, tagging, updating
 from wsd_jobs.storage.output import Output
 from wsd_jobs.summary import Outcome
 
 TABLES = ["documents", "definitions", "mentions", "senses", "models"]
 
 
-@contextmanager
-def _job(command: str, out: str, settings: Settings) -> Iterator[Job]:
-    started = time.time()
-    with spark_session(settings) as spark, TemporaryDirectory(prefix="wsd-") as scratch:
-        output = Output(spark, out)
-        with output.writing(command, TABLES):
-            yield Job(command, spark, settings, output, Path(scratch), Stages(spark), started)
+def run(
+    inputs: Sequence[str],
+    out: str,
+    request: Request,
+    settings: Settings,
+    refit: bool = False,
+    rebuild: bool = False,
+) -> Outcome:
+    _check(request, settings)
+    with open_job("run", out, settings, TABLES) as job:
+        files = reading.list_files(job, inputs, request, rebuild)
+        if updating.nothing_is_new(job, request) and not (refit or rebuild):
+            return Outcome(out, job.earlier.run, job.earlier_rows("senses"), written=False)
+        with job.stage("ingest"):
+            corpus = reading.read_corpus(job, files, rebuild)
+            documents = reading.with_given_spans(corpus.documents, request, request.terms)
+            request = labels.place_labels(job, documents, request)
+        if updating.models_hold(job, corpus, request) and not refit:
+            senses = _update(job, corpus, request)
+        else:
+            senses = _fit_all(job, documents, request)
+        updating.remember(job, request, senses)
+        return Outcome(out, job.publish(), senses.to_pylist())
+
+
+def _fit_all(job: Job, documents: DataFrame, request: Request) -> pa.Table:
+    """Returns the senses, as `_update` does."""
+    with job.stage("scan"):
+        findings = scanning.scan_corpus(job, documents, request)
+    with job.stage("statistics"):
+        plan = job.meanwhile(scanning.plan_samples, job, findings, request, request.names)
+        vocabulary = scanning.learn_vocabulary(job, findings)
+    with job.stage("fit"):
+        models = fitting.fit_models(job, documents, request, plan.result(), vocabulary)
+    with job.stage("tag"):
+        return tagging.write_tags(job, tagging.tagged(job, documents, models), models)
+
+
+def _update(job: Job, corpus: reading.Corpus, request: Request) -> pa.Table:
+    """Tag the new documents with the models as they are, then refit the terms that need it."""
+    with job.stage("update"):
+        models = updating.keep_models(job)
+        job.meanwhile(updating.update_definitions, job, corpus)
+        mentions = updating.update_mentions(job, corpus, models)
+        stale = updating.stale_terms(job, mentions, request)
+    if stale:
+        with job.stage("scan"):
+            documents = updating.documents_with(job, corpus.documents, mentions, stale)
+            plan = scanning.plan_samples(job, scanning.scan_some(job, documents, request), request, stale)
+        with job.stage("fit"):
+            models = fitting.fit_models(job, documents, request, plan, models.vocabulary, models.models)
+        mentions = updating.replace_terms(mentions, tagging.tagged(job, documents, models), stale)
+    with job.stage("tag"):
+        return tagging.write_tags(job, mentions, models)
+
+
+def tag(inputs: Sequence[str], model: str, out: str, request: Request, settings: Settings) -> Outcome:
+    with open_job("tag", out, settings, TABLES) as job:
+        files = reading.list_files(job, inputs, request, rebuild=True)
+        source = Output(lambda: job.spark, model)
+        models, job.details["model"] = fitting.published_models(job, source), source.root
+        with job.stage("ingest"):
+            documents = reading.read_corpus(job, files, rebuild=True).documents
+            documents = reading.with_given_spans(documents, request, StoredModels(models.models).terms)
+        with job.stage("tag"):
+            senses = tagging.write_tags(job, tagging.tagged(job, documents, models), models)
+        return Outcome(out, job.publish(), senses.to_pylist())
 
 
 def _check(request: Request, settings: Settings) -> None:
@@ -40,30 +97,3 @@ def _check(request: Request, settings: Settings) -> None:
         check_supervision(
             settings.method_for(term), term.name, term.name in labelled, term.name in request.seeds
         )
-
-
-def run(inputs: Sequence[str], out: str, request: Request, settings: Settings) -> Outcome:
-    _check(request, settings)
-    with _job("run", out, settings) as job:
-        with job.stage("ingest"):
-            documents = steps.read_documents(job, inputs, request, request.terms)
-        with job.stage("scan"):
-            findings = steps.scan_documents(job, documents, request)
-            plan = steps.plan_samples(job, findings, request)
-        with job.stage("statistics"):
-            vocabulary = steps.learn_vocabulary(job, findings)
-        with job.stage("fit"):
-            models = steps.fit_models(job, documents, request, plan, vocabulary)
-        with job.stage("tag"):
-            senses = steps.tag_documents(job, documents, vocabulary, models)
-        return Outcome(out, job.publish(), senses)
-
-
-def tag(inputs: Sequence[str], model: str, out: str, request: Request, settings: Settings) -> Outcome:
-    with _job("tag", out, settings) as job:
-        vocabulary, models = steps.earlier_models(job, model)
-        with job.stage("ingest"):
-            documents = steps.read_documents(job, inputs, request, StoredModels(models).terms)
-        with job.stage("tag"):
-            senses = steps.tag_documents(job, documents, vocabulary, models)
-        return Outcome(out, job.publish(), senses)

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from uuid import uuid4
 
@@ -12,14 +12,14 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedCo
 
 
 class Stages:
-    def __init__(self, spark: SparkSession) -> None:
+    def __init__(self, spark: Callable[[], SparkSession]) -> None:
         self.seconds: dict[str, float] = {}
-        self._context = spark.sparkContext
+        self._spark = spark
         self._console = Console(stderr=True)
 
     def _tasks(self, group: str) -> tuple[int, int]:
         """How many of the Spark tasks that a stage has planned so far are done, and their number."""
-        tracker = self._context.statusTracker()
+        tracker = self._spark().sparkContext.statusTracker()
         done = total = 0
         for job in filter(None, map(tracker.getJobInfo, tracker.getJobIdsForGroup(group))):
             for stage in filter(None, map(tracker.getStageInfo, job.stageIds)):
@@ -49,8 +49,8 @@ class Stages:
 
     @contextmanager
     def __call__(self, name: str) -> Iterator[None]:
-        started, group = time.perf_counter(), uuid4().hex
-        self._context.setJobGroup(group, name)
+        self._spark().sparkContext.setJobGroup(group := uuid4().hex, name)
+        started = time.perf_counter()  # after Spark has started
         if self._console.is_terminal:
             with self._bar(name, group):
                 yield

@@ -25,6 +25,8 @@ class Span(NamedTuple):
 class Label(NamedTuple):
     sense: str
     row: int  # in the labels file
+    text: str = ""  # of its document, once that has been looked up
+    outlived: bool = False  # The corpus no longer has that text.
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class Request:
     labels: dict[Span, Label] = field(default_factory=dict)
     seeds: dict[str, list[Seed]] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)  # by option, for messages and the record
+
+    @property
+    def names(self) -> list[str]:
+        return [term.name for term in self.terms]
 
 
 def read_request(

@@ -26,23 +26,30 @@ DEFAULTS = {
     "spark.sql.execution.arrow.maxRecordsPerBatch": str(BATCH_DOCUMENTS),
     "spark.sql.pyspark.jvmStacktrace.enabled": "false",
     "spark.python.sql.dataFrameDebugging.enabled": "false",
+    "spark.python.daemon.module": "wsd_jobs.daemon",
+    "spark.sql.files.maxPartitionBytes": "64m",
     "spark.sql.broadcastTimeout": "-1",
     "spark.hadoop.parquet.block.size": str(32 << 20),  # bounds a writer's memory, and lets big parts split
     "spark.hadoop.mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
 }
 
 
-def _local_defaults() -> dict[str, str]:
+def _local_defaults(small: bool) -> dict[str, str]:
     cores = os.cpu_count() or 1
-    return {
+    java = (
+        "-XX:+UseParallelGC -XX:-UsePerfData -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+    )
+    conf = {
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.memory": f"{1024 + 512 * cores}m",
-        "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:-UsePerfData",
+        "spark.driver.extraJavaOptions": java + " -XX:TieredStopAtLevel=1" * small,
         "spark.ui.enabled": "false",
-        "spark.python.daemon.module": "wsd_jobs.daemon",
-        "spark.sql.shuffle.partitions": str(4 * cores),
+        "spark.sql.shuffle.partitions": str(cores if small else 4 * cores),
+        "spark.sql.sources.parallelPartitionDiscovery.threshold": "100000",  # Listing needs no Spark job.
     }
+    unplanned = ("spark.sql.adaptive.enabled", "spark.sql.codegen.wholeStage")
+    return conf | dict.fromkeys(unplanned if small else (), "false")
 
 
 @contextmanager
@@ -59,7 +66,7 @@ def _standard_error_to(log: Path) -> Iterator[None]:
         os.close(original)
 
 
-def _start(settings: Settings, log: Path) -> SparkSession:
+def _start(settings: Settings, small: bool, log: Path) -> SparkSession:
     chosen = {key: str(value) for key, value in settings.spark.items()}
     if settings.master:
         chosen["spark.master"] = settings.master
@@ -72,7 +79,7 @@ def _start(settings: Settings, log: Path) -> SparkSession:
     os.environ.update(java_environment())
     conf = DEFAULTS | {"spark.master": chosen.get("spark.master", "local[*]")}
     if conf["spark.master"].startswith("local"):
-        conf |= _local_defaults()
+        conf |= _local_defaults(small)
         os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
         # Another Spark's jars wouldn't match the PySpark that was imported.
         os.environ["SPARK_HOME"] = str(Path(sys.modules["pyspark"].__path__[0]))
@@ -93,15 +100,18 @@ def _one_line(error: Exception, log: Path) -> InputError:
 
 
 @contextmanager
-def spark_session(settings: Settings) -> Iterator[SparkSession]:
-    """A session for one job. One that the calling program already has is used, and left running."""
+def spark_session(settings: Settings, small: bool = False) -> Iterator[SparkSession]:
+    """A session for one job. One that the calling program already has is used, and left running.
+
+    For a `small` corpus, a local Spark is tuned to start quickly rather than to reach its top speed.
+    """
     for logger in ("py4j", "DataFrameQueryContextLogger", "SQLQueryContextLogger"):
         logging.getLogger(logger).disabled = True
     with tempfile.NamedTemporaryFile(prefix="wsd-spark-", suffix=".log", delete=False) as file:
         log = Path(file.name)
     borrowed, spark, keep_log = SparkSession.getActiveSession(), None, False
     try:
-        spark = borrowed or _start(settings, log)
+        spark = borrowed or _start(settings, small, log)
         yield spark
     except (PySparkException, Py4JError) as error:
         failure = _one_line(error, log)

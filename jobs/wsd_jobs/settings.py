@@ -26,6 +26,7 @@ class Settings(BaseModel):
     sample_size: int = Field(default=SAMPLE_SIZE, ge=1)
     seed: int = Field(default=0, ge=0, lt=2**32)
     max_words: int = Field(default=MAX_WORDS, ge=1)
+    refit_growth: float = Field(default=0.25, ge=0)
     columns: dict[Literal["id", "text", "title", "year"], str] = {}
     methods: dict[str, dict[str, Any]] = {}  # in a file, each is a table named after its method
     master: str | None = None

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import pyarrow as pa
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -15,7 +14,8 @@ TERMS_SHOWN, SENSES_SHOWN, NAMES_SHOWN = 10, 5, 8
 class Outcome(NamedTuple):
     out: str
     record: dict[str, Any]  # as in run.json
-    senses: pa.Table
+    senses: list[dict[str, Any]]
+    written: bool = True  # or else it is the last run's, since nothing was new
 
 
 def plain(text: str) -> Text:
@@ -54,6 +54,7 @@ def _remarks(record: dict[str, Any]) -> list[str]:
     remarks = {
         "Records that gave no document": [f"{n:,} {why}" for why, n in counts["skipped_records"].items()],
         "Not read": [f"{path} ({why})" for path, why in record["passed_over"].items() if why != "hidden"],
+        "Missing from NLM's numbering": record["gaps"],
         "No mentions": record["terms_without_mentions"],
         "Notes": [f"{term}: {note}" for term, notes in record["notes"].items() for note in notes],
     }
@@ -62,6 +63,8 @@ def _remarks(record: dict[str, Any]) -> list[str]:
         lines.append(
             f"{counts['mentions_without_model']:,} mentions have no sense: their terms have no model."
         )
+    if outlived := counts.get("labels_outlived"):
+        lines.append(f"{outlived:,} labels trained with their stored text: it was revised or deleted since.")
     return lines
 
 
@@ -69,12 +72,13 @@ def show(outcome: Outcome) -> None:
     console, counts = Console(highlight=False), outcome.record["counts"]
     if not console.is_terminal:
         console.width = 160
-    rows = outcome.senses.select(["term", "sense", "mentions", "share", "unreliable", "keywords"]).to_pylist()
-    if rows:
+    if rows := outcome.senses:
         console.print(_senses(rows))
     if any(row["unreliable"] for row in rows):
         console.print("* in under 30 documents, so less reliable")
     totals = ", ".join(f"{name}: {counts[name]:,}" for name in ("documents", "terms", "senses", "mentions"))
     done = f"Wrote {outcome.out} in {outcome.record['seconds']['total']:.0f} s ({totals})"
+    if not outcome.written:
+        done = f"Nothing new: {outcome.out} is up to date ({totals})"
     for line in (*_remarks(outcome.record), done):
         console.print(plain(line), soft_wrap=True)

@@ -1,16 +1,7 @@
-import io
-from contextlib import redirect_stderr, redirect_stdout
-from typing import NamedTuple
+import shutil
 
 import pytest
-
-from wsd_jobs.cli import main
-
-
-class Result(NamedTuple):
-    returncode: int
-    stdout: str
-    stderr: str
+from job_support import SAMPLE, TERMS, call_wsd
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -26,25 +17,23 @@ def spark():
     from wsd_jobs.session import spark_session
     from wsd_jobs.settings import Settings
 
-    with spark_session(Settings(master="local[2]")) as session:
+    with spark_session(Settings(master="local[2]"), small=True) as session:
         yield session
 
 
 @pytest.fixture(scope="session")
 def wsd(spark):
-    """Run the `wsd` command in this process. It must succeed, unless `check=False`."""
+    """`call_wsd`, on the shared session."""
+    return call_wsd
 
-    def run(*arguments, check=True):
-        code = 0
-        with redirect_stdout(io.StringIO()) as stdout, redirect_stderr(io.StringIO()) as stderr:
-            try:
-                main([str(argument) for argument in arguments])
-            except SystemExit as ended:
-                code = ended.code or 0
-            if isinstance(code, str):  # as the interpreter treats it
-                print(code, file=stderr)
-                code = 1
-        assert code == 0 or not check, stderr.getvalue()
-        return Result(code, stdout.getvalue(), stderr.getvalue())
 
-    return run
+@pytest.fixture(scope="session")
+def sample_run(wsd, tmp_path_factory):
+    """The output of the default method on the sample, and what was printed. Don't change it."""
+    out = tmp_path_factory.mktemp("sample") / "out"
+    return out, wsd("run", SAMPLE, *TERMS, "--out", out)
+
+
+@pytest.fixture
+def sample_copy(sample_run, tmp_path):
+    return shutil.copytree(sample_run[0], tmp_path / "out", symlinks=True)

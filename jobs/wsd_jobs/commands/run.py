@@ -1,11 +1,14 @@
 """`wsd run`."""
 
+import sys
 from pathlib import Path
 
 import click
 
 from wsd_core.methods.registry import DEFAULT_METHOD, METHODS
 from wsd_jobs import options
+
+TERMS_FAILED = 3  # the exit status when the other terms were published
 
 
 @click.command()
@@ -18,6 +21,8 @@ from wsd_jobs import options
 @click.option("--seeds", type=options.FILE, metavar="FILE", help="Cue words for senses (term, sense, text).")
 @click.option("--method", metavar="NAME", help=f"One of {', '.join(METHODS)}. [default: {DEFAULT_METHOD}]")
 @click.option("--senses", type=int, metavar="K", help="Senses for each term whose own row gives no number.")
+@click.option("--refit", is_flag=True, help="Recompute everything from the documents stored in DIR.")
+@click.option("--rebuild", is_flag=True, help="Replace DIR's corpus with INPUT, keeping the sense ids.")
 @options.config
 @options.overrides
 @options.master
@@ -29,13 +34,15 @@ def run(
     mentions: Path | None,
     labels: Path | None,
     seeds: Path | None,
+    refit: bool,
+    rebuild: bool,
     config: Path | None,
     overrides: tuple[str, ...],
     **flags: str | int | None,
 ) -> None:
     """Find the senses of terms in a corpus, and tag every mention.
 
-    INPUT is a file, folder, glob or URI.
+    INPUT is a file, folder, glob or URI. A later run on the same DIR does only what is new.
 
     \b
     Example:
@@ -47,4 +54,9 @@ def run(
 
     settings = load_settings(config, overrides, flags)
     request = read_request(terms, term, mentions, labels, seeds)
-    summary.show(pipeline.run(inputs, out, request, settings))
+    summary.show(outcome := pipeline.run(inputs, out, request, settings, refit, rebuild))
+    if failed := outcome.record["failed_terms"]:
+        term, cause = min(failed.items())
+        others = f"; {len(failed) - 1:,} more failed, see run.json" * (len(failed) > 1)
+        click.echo(f"wsd: the term {term!r} failed and has no senses: {cause}{others}", err=True)
+        sys.exit(TERMS_FAILED)

@@ -1,13 +1,14 @@
 """Files to records, and records to documents."""
 
 import io
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 from urllib.parse import unquote, urlsplit
 
 import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession, Window
+from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
 from wsd_core.errors import InputError
@@ -16,7 +17,15 @@ from wsd_jobs.stages.arrow import Batches, map_partitions
 from wsd_jobs.storage.files import is_local
 from wsd_jobs.storage.inputs import InputFile
 
-FILE_RECORDS = RECORDS.append(pa.field("file", pa.int32()))  # the file's place in the order of events
+_READ = RECORDS.append(pa.field("key", pa.int64())).append(pa.field("file", pa.int32()))
+# `file` is the file's place in the order of events, and `content` a hash of a user's own text.
+FILE_RECORDS = _READ.append(pa.field("content", pa.int64()))
+# Every record ever read, without its text. It is a document unless it has a `reason`.
+EVENTS = pa.schema(
+    [field for field in FILE_RECORDS if field.name not in ("text", "year")]
+    + [("reason", pa.string()), ("was_document", pa.bool_())]
+    + [("winner", pa.struct({"file": pa.int32(), "position": pa.int64()}))]  # only where ids clash
+)
 DOCUMENTS = pa.schema({"doc_id": pa.string(), "text": pa.string(), "year": pa.int32()})
 TASK_BYTES = 8 << 20  # Smaller files share a task.
 CLASH = "id reused"
@@ -24,7 +33,8 @@ CLASH = "id reused"
 
 def _records(file: InputFile, number: int, stream: BinaryIO, columns: Mapping[str, str]) -> Batches:
     for batch in read_records(file.path, stream, file.checksum, columns):
-        yield batch.append_column("file", pa.repeat(pa.scalar(number, pa.int32()), len(batch)))
+        source = pa.repeat(file.key, len(batch)), pa.repeat(pa.scalar(number, pa.int32()), len(batch))
+        yield pa.record_batch([*batch.columns, *source], schema=_READ)
 
 
 def _read_local(spark: SparkSession, files: dict[int, InputFile], columns: Mapping[str, str]) -> DataFrame:
@@ -46,7 +56,7 @@ def _read_local(spark: SparkSession, files: dict[int, InputFile], columns: Mappi
             except OSError as error:
                 raise InputError(f"{files[number].path}: {error.strerror or error}") from None
 
-    return map_partitions(spark.range(len(tasks), numPartitions=len(tasks)), read, FILE_RECORDS)
+    return map_partitions(spark.range(len(tasks), numPartitions=len(tasks)), read, _READ)
 
 
 def _read_remote(spark: SparkSession, files: dict[int, InputFile], columns: Mapping[str, str]) -> DataFrame:
@@ -60,7 +70,7 @@ def _read_remote(spark: SparkSession, files: dict[int, InputFile], columns: Mapp
 
     numbers = {re.sub(r"^[^:]*:(//[^/]*)?", "", file.path): number for number, file in files.items()}
     reader = spark.read.format("binaryFile").option("__globPaths__", "false")
-    return map_partitions(reader.load([file.path for file in files.values()]), read, FILE_RECORDS)
+    return map_partitions(reader.load([file.path for file in files.values()]), read, _READ)
 
 
 def read_files(spark: SparkSession, files: Sequence[InputFile], columns: Mapping[str, str]) -> DataFrame:
@@ -69,55 +79,95 @@ def read_files(spark: SparkSession, files: Sequence[InputFile], columns: Mapping
     frames = [
         read(spark, some, columns) for read, some in ((_read_local, local), (_read_remote, remote)) if some
     ]
-    return frames[0].union(frames[1]) if frames[1:] else frames[0]
+    records = frames[0].union(frames[1]) if frames[1:] else frames[0]
+    return records.withColumn("content", F.when(F.col("version").isNull(), F.xxhash64("text")))
 
 
-def dropped_records(records: DataFrame) -> DataFrame:
-    """The records that give no document, each with its reason. Only keys are shuffled.
+def _with_reasons(events: DataFrame) -> DataFrame:
+    """The last event for a PMID and version wins, and then the highest version that is left.
 
-    The last event for a PMID and version wins, and then the highest version that is left. A user's own
-    records have no version: their ids may only repeat with the same text.
+    A user's own records have no version: their ids may only repeat with the same text.
     """
     event = F.struct("file", "position")
-    of_id = Window.partitionBy("doc_id")
-    own = F.col("version").isNull()
-    keys = records.select(
-        "doc_id", "version", "file", "position", "skipped", F.when(own, F.xxhash64("text")).alias("content")
-    )
-    has_text = F.col("skipped").isNull()
+    own, has_text = F.col("version").isNull(), F.col("skipped").isNull()
     last_of_version = own | (event == F.max(event).over(Window.partitionBy("doc_id", "version")))
-    standing = keys.repartition("doc_id").withColumn("standing", last_of_version & has_text)
-    precedence = F.struct("version", "file", "position", "content")
-    ranked = standing.withColumn("winner", F.max(F.when(F.col("standing"), precedence)).over(of_id))
-    same_text = F.col("content") == F.col("winner.content")
+    standing = events.repartition("doc_id").withColumn("standing", last_of_version & has_text)
+    precedence = F.when(F.col("standing"), F.struct("version", "file", "position", "content"))
+    ranked = standing.withColumn("winner", F.max(precedence).over(Window.partitionBy("doc_id")))
+    winner = F.struct("winner.file", "winner.position")
     reason = (
         F.when(~has_text, F.col("skipped"))
         .when(~F.col("standing"), "revised or deleted later")
+        .when(event == winner, None)
         .when(~own, "older version")
-        .when(same_text, "repeated")
+        .when(F.col("content") == F.col("winner.content"), "repeated")
         .otherwise(CLASH)
     )
-    won = (F.col("file") == F.col("winner.file")) & (F.col("position") == F.col("winner.position"))
-    return ranked.where(~F.col("standing") | ~won).select(
-        "doc_id", "file", "position", reason.alias("reason"), "winner"
-    )
+    decided = ranked.withColumns({"reason": reason, "winner": F.when(reason == CLASH, winner)})
+    return decided.select(EVENTS.names)
+
+
+def _events(records: DataFrame) -> DataFrame:
+    return records.drop("text", "year").withColumn("was_document", F.lit(False))
+
+
+def place_of_key(keys: Sequence[int]) -> Column:
+    """-1 for a key that isn't listed."""
+    return F.array_position(F.from_json(F.lit(json.dumps(keys)), "array<long>"), F.col("key")).cast("int") - 1
+
+
+def resolve(records: DataFrame, earlier: DataFrame | None, keys: Sequence[int]) -> DataFrame:
+    """The `EVENTS` of new records and of an earlier run, in the order of `keys`. No text is shuffled."""
+    events = _events(records)
+    if earlier is not None:
+        known = earlier.withColumn("was_document", F.col("reason").isNull())
+        events = events.union(known.select(events.columns))
+    return _with_reasons(events.withColumn("file", place_of_key(keys)))
+
+
+def dropped_records(records: DataFrame) -> DataFrame:
+    """The `EVENTS` of the records that give no document."""
+    return _with_reasons(_events(records)).where(F.col("reason").isNotNull())
+
+
+def has_arrived() -> Column:
+    return F.col("reason").isNull() & ~F.col("was_document")
+
+
+def gone(events: DataFrame) -> DataFrame:
+    return events.where(F.col("was_document") & F.col("reason").isNotNull()).select("doc_id")
+
+
+def without(table: DataFrame, ids: DataFrame) -> DataFrame:
+    return table.join(F.broadcast(ids), "doc_id", "left_anti").select(table.columns)
+
+
+class Tally(NamedTuple):
+    documents: int
+    skipped: dict[str, int]  # by reason
+    files: set[int]  # those that hold a document which has just arrived
+
+
+def tally(events: DataFrame, files: Sequence[InputFile]) -> Tally:
+    """Refuses an id that two different texts have: keeping either would lose the other."""
+    rows = events.groupBy("reason", F.when(has_arrived(), F.col("file")).alias("file")).count().collect()
+    skipped = {reason: n for reason, _, n in rows if reason}
+    if CLASH in skipped:
+        one = events.where(F.col("reason") == CLASH).orderBy("file", "position").take(1)[0]
+        raise InputError(
+            f"{files[one.file].path}, record {one.position}: the id {one.doc_id!r} is used again "
+            f"for another text in {files[one.winner.file].path}, record {one.winner.position} "
+            f"({skipped[CLASH]:,} such records in all); give each text its own id"
+        )
+    n_documents = sum(n for reason, _, n in rows if not reason)
+    return Tally(n_documents, dict(sorted(skipped.items())), {row.file for row in rows} - {None})
 
 
 def count_dropped(dropped: DataFrame, files: Sequence[InputFile]) -> dict[str, int]:
-    """By reason. Refuses an id that two different texts have: keeping either would lose the other."""
-    first = F.min(F.struct("file", "position", "doc_id", "winner")).alias("first")
-    rows = dropped.groupBy("reason").agg(F.count("*").alias("n"), first).collect()
-    for row in rows:
-        if row.reason == CLASH:
-            one, other = row.first, row.first.winner
-            raise InputError(
-                f"{files[one.file].path}, record {one.position}: the id {one.doc_id!r} is used again "
-                f"for another text in {files[other.file].path}, record {other.position} "
-                f"({row.n:,} such records in all); give each text its own id"
-            )
-    return dict(sorted((row.reason, row.n) for row in rows))
+    return tally(dropped, files).skipped
 
 
-def documents(records: DataFrame, dropped: DataFrame) -> DataFrame:
-    keys = ["file", "position"]
+def documents(records: DataFrame, dropped: DataFrame, file: str = "file") -> DataFrame:
+    """`file` names the column that tells the files apart in both frames."""
+    keys = [file, "position"]
     return records.join(F.broadcast(dropped.select(keys)), keys, "left_anti").select(DOCUMENTS.names)

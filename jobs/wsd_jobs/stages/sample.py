@@ -1,17 +1,18 @@
 """Choose each term's documents and send them to its shard. Only these texts are shuffled."""
 
 import heapq
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
 
-from wsd_core.sampling import sample_ranks
+from wsd_core.sampling import HIGHEST_RANK, sample_ranks
 from wsd_core.text.matching import Matcher
-from wsd_core.text.terms import Term
 from wsd_core.text.tokens import tokenize
+from wsd_jobs.request import Request
 from wsd_jobs.stages.arrow import Batches, map_partitions
 from wsd_jobs.stages.spans import SPANS, mentions_in, spans_column
 
@@ -20,11 +21,14 @@ SAMPLE = pa.schema(
 ).append(SPANS)
 SHARD_DOCUMENTS = 30_000  # A task holds its whole shard in memory.
 TERM_OVERHEAD = 100  # what a term costs to fit beyond its documents, in documents
+# A sense that is too rare for the random sample gets in through the documents that define it.
+LONG_FORMS, FORM_DOCUMENTS, FEWEST_FORM_DOCUMENTS = 100, 5, 3
 
 
 class Plan(NamedTuple):
     """A term's sample is its documents up to a rank, and some that are added on purpose."""
 
+    wanted: np.ndarray  # by term: is it to be fitted?
     cutoff: np.ndarray  # by term
     shard: np.ndarray  # by term
     added: np.ndarray  # `pair_keys`
@@ -46,8 +50,31 @@ def assign_shards(sizes: np.ndarray, cores: int, n_shards: int | None = None) ->
     return shards
 
 
-def sample(documents: DataFrame, terms: Sequence[Term], plan: Plan, seed: int) -> DataFrame:
+def defining_documents(definitions: DataFrame) -> DataFrame:
+    """The term and rank of the first few documents of each of a term's commonest long forms."""
+    forms = definitions.repartition("term").groupBy("term", F.lower("long_form").alias("form"))
+    ranks = forms.agg(F.collect_set("rank").alias("ranks"))
+    lowest = F.slice(F.sort_array("ranks"), 1, FORM_DOCUMENTS)
+    counted = ranks.select("term", "form", F.size("ranks").alias("n"), lowest.alias("ranks"))
+    place = F.row_number().over(Window.partitionBy("term").orderBy(F.desc("n"), "form"))
+    common = counted.where(F.col("n") >= FEWEST_FORM_DOCUMENTS).withColumn("place", place)
+    return common.where(F.col("place") <= LONG_FORMS).select("term", F.explode("ranks").alias("rank"))
+
+
+def _outlived(request: Request, plan: Plan) -> pa.Table:
+    """The stored texts of labels whose documents have changed. They rank last, and have only those spans."""
+    index, rows = {name: at for at, name in enumerate(request.names)}, dict[tuple[str, int], Any]()
+    for span, label in request.labels.items():
+        if label.outlived and plan.wanted[term := index[span.term]]:
+            row = {"shard": plan.shard[term], "doc_id": span.doc_id, "rank": HIGHEST_RANK, "text": label.text}
+            spans = rows.setdefault((span.doc_id, plan.shard[term]), row | {"spans": []})["spans"]
+            spans += term, span.start, span.end
+    return pa.Table.from_pylist(list(rows.values()), SAMPLE)
+
+
+def sample(documents: DataFrame, request: Request, plan: Plan, seed: int) -> DataFrame:
     """One partition a shard. A document that several of a shard's terms need is sent once."""
+    terms = request.terms
 
     def work(batches: Iterator[pa.RecordBatch]) -> Batches:
         matcher = Matcher(terms)
@@ -58,7 +85,7 @@ def sample(documents: DataFrame, terms: Sequence[Term], plan: Plan, seed: int) -
             wanted = (rank <= plan.cutoff[mentions.term]) | np.isin(
                 pair_keys(mentions.term, rank), plan.added
             )
-            rows = np.flatnonzero(wanted)
+            rows = np.flatnonzero(wanted & plan.wanted[mentions.term])
             chosen = mentions.take(rows[np.argsort(plan.shard[mentions.term[rows]], kind="stable")])
             shard = plan.shard[chosen.term]
             first_rows = np.flatnonzero(np.diff(shard.astype(np.int64) << 32 | chosen.doc, prepend=-1))
@@ -68,4 +95,6 @@ def sample(documents: DataFrame, terms: Sequence[Term], plan: Plan, seed: int) -
             yield pa.record_batch(list(columns), schema=SAMPLE)
 
     rows = map_partitions(documents.drop("year"), work, SAMPLE)
+    if outlived := _outlived(request, plan):
+        rows = rows.union(documents.sparkSession.createDataFrame(outlived))
     return rows.repartitionById(int(plan.shard.max(initial=0)) + 1, "shard")

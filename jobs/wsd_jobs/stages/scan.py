@@ -1,10 +1,9 @@
 """One pass over the documents for everything that fitting needs to know first."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -17,26 +16,21 @@ from wsd_core.sampling import HIGHEST_RANK, lowest_ranks, sample_ranks
 from wsd_core.text.matching import Matcher, Mentions
 from wsd_core.text.terms import Term
 from wsd_core.text.tokens import Tokens, span_texts, tokenize
-from wsd_jobs.request import Span
 from wsd_jobs.settings import Settings
 from wsd_jobs.stages.arrow import Batches, map_partitions
 from wsd_jobs.stages.spans import mentions_in
 
-DEFINITIONS = pa.schema(
-    [pa.field("doc_id", pa.string()), *(f for f in MINED if f.name not in ("doc", "needs_support"))]
-)
+DEFINITIONS = pa.schema([pa.field("doc_id", pa.string()), *(f for f in MINED if f.name != "doc")])
 # A UDF has one result, so each row has a kind, and uses only that kind's columns:
 #   word        hash, word, documents      a word's count in one partition
 #   term        term, ranks, compounds     a term's lowest ranks in one partition
 #   text        rank, text                 a document of the sample for word vectors
-#   labelled    term, doc_id, start, end   a mention that has a label
-#   definition  all of DEFINITIONS, needs_support, rank, and term if it defines one
+#   definition  all of DEFINITIONS, rank, and term if it defines one
 FINDINGS = pa.schema(
     {"kind": pa.string(), "hash": pa.int64(), "word": pa.string(), "documents": pa.int64()}
     | {"term": pa.int32(), "ranks": pa.list_(pa.int64()), "compounds": pa.int64()}
-    | {"rank": pa.int64(), "text": pa.string(), "start": pa.int32(), "end": pa.int32()}
+    | {"rank": pa.int64(), "text": pa.string()}
     | {field.name: field.type for field in DEFINITIONS}
-    | {"needs_support": pa.bool_()}
 )
 
 
@@ -61,23 +55,12 @@ def _definitions(batch: pa.RecordBatch, tokens: Tokens, mentions: Mentions, rank
     return pa.table(dict(zip(definitions.column_names, definitions.columns, strict=True)) | added)
 
 
-def _labelled(batch: pa.RecordBatch, mentions: Mentions, labelled_ids: pa.Array) -> pa.Table:
-    rows = mentions.take(pc.is_in(batch["doc_id"], labelled_ids).to_numpy(zero_copy_only=False)[mentions.doc])
-    return pa.table(
-        {"term": rows.term, "doc_id": batch["doc_id"].take(rows.doc), "start": rows.start, "end": rows.end}
-    )
-
-
-def scan(
-    documents: DataFrame,
-    n_documents: int,
-    terms: Sequence[Term],
-    labels: Collection[Span],
-    settings: Settings,
-) -> DataFrame:
-    labelled_ids = pa.array(sorted({span.doc_id for span in labels}), pa.string())
+def scan(documents: DataFrame, terms: Sequence[Term], settings: Settings, n_documents: int = 0) -> DataFrame:
+    """Words and texts are gathered only from a whole corpus, whose size is then given."""
     # Ranks are uniform, so this lets through a few more documents than the word vectors need.
-    vector_cutoff = min(HIGHEST_RANK, HIGHEST_RANK * (MAX_DOCUMENTS + 2000) // max(n_documents, 1))
+    vector_cutoff = (
+        min(HIGHEST_RANK, HIGHEST_RANK * (MAX_DOCUMENTS + 2000) // n_documents) if n_documents else -1
+    )
 
     def work(batches: Iterator[pa.RecordBatch]) -> Batches:
         matcher, compounds = Matcher(terms), np.zeros(len(terms), np.int64)
@@ -86,7 +69,8 @@ def scan(
         for batch in batches:
             tokens, ranks = tokenize(batch["text"]), sample_ranks(batch["doc_id"], settings.seed)
             mentions = mentions_in(batch, tokens, matcher, compounds)
-            words = [_sum_words([*words, count_words(tokens)])]
+            if n_documents:
+                words = [_sum_words([*words, count_words(tokens)])]
             pairs = np.unique(mentions.term.astype(np.int64) << 32 | mentions.doc)
             term, rank = np.r_[term, pairs >> 32], np.r_[rank, ranks[pairs & 0xFFFFFFFF]]
             kept = lowest_ranks(term, rank, settings.sample_size)
@@ -95,7 +79,6 @@ def scan(
                 "text", pa.table({"rank": ranks, "text": batch["text"]}).filter(ranks <= vector_cutoff)
             )
             yield _of_kind("definition", _definitions(batch, tokens, mentions, ranks))
-            yield _of_kind("labelled", _labelled(batch, mentions, labelled_ids))
         yield from (_of_kind("word", counts) for counts in words)
         by_term = pa.ListArray.from_arrays(
             np.searchsorted(term, np.arange(len(terms) + 1)).astype(np.int32), rank
@@ -121,10 +104,6 @@ def vector_sample(findings: DataFrame) -> DataFrame:
     return _kind(findings, "text").select("rank", "text")
 
 
-def labelled_mentions(findings: DataFrame) -> DataFrame:
-    return _kind(findings, "labelled").select("term", "doc_id", "start", "end")
-
-
 def term_samples(findings: DataFrame, sample_size: int) -> DataFrame:
     """Each term's sample: its size and the highest rank in it. Also the term's count of compounds."""
     lowest = F.slice(F.sort_array(F.flatten(F.collect_list("ranks"))), 1, sample_size)
@@ -137,12 +116,15 @@ def term_samples(findings: DataFrame, sample_size: int) -> DataFrame:
     return terms.select("term", F.size("ranks").alias("size"), cutoff.alias("cutoff"), "compounds")
 
 
-def definitions(findings: DataFrame) -> DataFrame:
+def mined(findings: DataFrame) -> DataFrame:
+    return _kind(findings, "definition").select(*DEFINITIONS.names, "term", "rank")
+
+
+def supported(definitions: DataFrame) -> DataFrame:
     """A doubtful definition counts only if the corpus has the same one beyond doubt."""
-    mined = _kind(findings, "definition")
     pair = F.xxhash64(F.rtrim(F.col("short_form"), F.lit("s")), F.rtrim(F.lower("long_form"), F.lit("s")))
     certain, doubtful = (
-        mined.where(F.col("needs_support") == flag).withColumn("pair", pair) for flag in (False, True)
+        definitions.where(F.col("needs_support") == flag).withColumn("pair", pair) for flag in (False, True)
     )
-    supported = doubtful.join(certain.select("pair").distinct(), "pair", "left_semi")
-    return certain.unionByName(supported).select(*DEFINITIONS.names, "term", "rank")
+    backed = doubtful.join(certain.select("pair").distinct(), "pair", "left_semi")
+    return certain.unionByName(backed).select(definitions.columns)

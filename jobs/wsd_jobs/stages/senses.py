@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from wsd_core.models.model import Model
+from wsd_core.models.model import Model, Sense
 
 SENSES = pa.schema(
     {
@@ -33,7 +33,7 @@ MAX_FORMS = 20
 
 def sense_counts(mentions: DataFrame) -> DataFrame:
     """Mentions for each sense and form, and on a row with a null form, the sense's documents."""
-    sense = ["term", "sense_id"]
+    sense = ["term", "sense_id", "sense"]
     by_form = mentions.groupBy(*sense, "form").agg(F.count("*").alias("n"))
     documents = mentions.groupBy(*sense).agg(F.count_distinct("doc_id").alias("n"))
     return by_form.unionByName(documents, allowMissingColumns=True)
@@ -41,9 +41,15 @@ def sense_counts(mentions: DataFrame) -> DataFrame:
 
 def senses_table(counts: pa.Table, models: Mapping[str, Model]) -> pa.Table:
     """By term, commonest sense first."""
+    senses = {sense.sense_id: (term, sense) for term, model in models.items() for sense in model.senses}
     forms: dict[str, Counter[str]] = defaultdict(Counter)
     documents, totals = Counter[str](), Counter[str]()
     for row in counts.sort_by("form").to_pylist():
+        if row["sense_id"] and row["sense_id"] not in senses:  # known only from documents that define it
+            senses[row["sense_id"]] = (
+                row["term"],
+                Sense(row["sense_id"], row["sense"], long_forms=[row["sense"]]),
+            )
         if row["form"] is None:
             documents[row["sense_id"]] = row["n"]
         else:
@@ -60,7 +66,7 @@ def senses_table(counts: pa.Table, models: Mapping[str, Model]) -> pa.Table:
             "unreliable": documents[sense.sense_id] < RELIABLE_DOCUMENTS,
             "forms": [form for form, _ in forms[sense.sense_id].most_common(MAX_FORMS)],
         }
-        for term, model in models.items()
-        for sense in model.senses
+        for term, sense in senses.values()
     ]
-    return pa.Table.from_pylist(rows, SENSES).sort_by([("term", "ascending"), ("mentions", "descending")])
+    order = [("term", "ascending"), ("mentions", "descending"), ("sense_id", "ascending")]
+    return pa.Table.from_pylist(rows, SENSES).sort_by(order)

@@ -4,6 +4,7 @@ import glob
 import os
 import re
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -14,7 +15,7 @@ from pyspark.sql import SparkSession
 class Entry(NamedTuple):
     path: str
     size: int
-    modified: float
+    stamp: str  # changes whenever the content does
     is_folder: bool
 
     @property
@@ -39,12 +40,23 @@ def for_spark(location: str) -> str:
     return f"file:{location}" if is_local(location) else location
 
 
+def flush(paths: Iterable[Path], root: Path) -> None:
+    """Make sure that these files, and their folders up to `root`, would survive a power cut."""
+    for path in {each for file in paths for each in (file, *file.parents) if each.is_relative_to(root)}:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
 class LocalFiles:
     def stat(self, path: str) -> Entry | None:
         if not Path(path).exists():
             return None
         status = Path(path).stat()
-        return Entry(path, status.st_size, status.st_mtime, Path(path).is_dir())
+        stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"  # No copy can set the last.
+        return Entry(path, status.st_size, stamp, Path(path).is_dir())
 
     def names(self, folder: str) -> list[str]:
         return sorted(path.name for path in Path(folder).iterdir()) if Path(folder).is_dir() else []
@@ -58,12 +70,13 @@ class LocalFiles:
     def write(self, path: str, content: bytes) -> None:
         """Atomically: a reader sees the old content or the new."""
         Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Path(f"{path}.new").write_bytes(content)
-        Path(f"{path}.new").replace(path)
+        (new := Path(path).with_name(f".{Path(path).name}.new")).write_bytes(content)
+        flush([new], new)
+        flush([new.replace(path)], new.parent)
 
     def delete(self, path: str) -> None:
         if Path(path).is_dir() and not Path(path).is_symlink():
-            shutil.rmtree(path)
+            shutil.rmtree(path, ignore_errors=True)  # A killed run's JVM may still be writing there.
         else:
             Path(path).unlink(missing_ok=True)
 
@@ -85,7 +98,8 @@ class HadoopFiles:
         if not self._system.exists(self._path(path)):
             return None
         status = self._system.getFileStatus(self._path(path))
-        return Entry(path, status.getLen(), status.getModificationTime() / 1000, status.isDirectory())
+        size = status.getLen()
+        return Entry(path, size, f"{size} {status.getModificationTime()}", status.isDirectory())
 
     def names(self, folder: str) -> list[str]:
         if not self.stat(folder):
@@ -111,8 +125,11 @@ class HadoopFiles:
             stream.write(content)
         finally:
             stream.close()
-        if not self._system.rename(self._path(f"{path}.new"), self._path(path)):
+        if not self.rename(f"{path}.new", path):
             raise OSError(f"{path}: could not be written")
+
+    def rename(self, path: str, target: str) -> bool:
+        return self._system.rename(self._path(path), self._path(target))
 
     def delete(self, path: str) -> None:
         self._system.delete(self._path(path), True)
@@ -128,5 +145,6 @@ class HadoopFiles:
 Files = LocalFiles | HadoopFiles
 
 
-def files_at(location: str, spark: SparkSession) -> Files:
-    return LocalFiles() if is_local(location) else HadoopFiles(spark, location)
+def files_at(location: str, spark: SparkSession | None) -> Files:
+    """A local location needs no session."""
+    return LocalFiles() if is_local(location) or not spark else HadoopFiles(spark, location)

@@ -9,14 +9,15 @@ from pyspark.sql import SparkSession
 from wsd_core.errors import InputError
 from wsd_core.reading.files import order_files
 from wsd_jobs.storage.files import Entry, Files, absolute, files_at
-from wsd_jobs.storage.output import STORE
+from wsd_jobs.storage.links import STORE
 
 
 class InputFile(NamedTuple):
     path: str
     size: int
-    modified: float
+    stamp: str
     checksum: str | None  # the text of its .md5 file
+    key: int = 0  # stands for its records from one run to the next
 
 
 class Inputs(NamedTuple):
@@ -54,7 +55,9 @@ def _walk(
             raise InputError(f"{path}: the file that this checksum belongs to is missing")
 
 
-def list_inputs(spark: SparkSession, arguments: Sequence[str], request_files: Collection[str] = ()) -> Inputs:
+def list_inputs(
+    spark: SparkSession | None, arguments: Sequence[str], request_files: Collection[str] = ()
+) -> Inputs:
     found: dict[str, InputFile] = {}
     passed_over: dict[str, str] = {}
     for argument in arguments:
@@ -73,11 +76,11 @@ def list_inputs(spark: SparkSession, arguments: Sequence[str], request_files: Co
             entries = list(_walk(files, paths, set(map(absolute, request_files)), passed_over))
         if not entries and (not entry or entry.is_folder):
             raise InputError(f"{argument}: {'holds no corpus files' if entry else 'no such file or folder'}")
-        for path, size, modified, _ in entries:
+        for path, size, stamp, _ in entries:
             checksum = (
                 files.read(f"{path}.md5").decode(errors="replace") if files.stat(f"{path}.md5") else None
             )
-            found[path] = InputFile(path, size, modified, checksum)
+            found[path] = InputFile(path, size, stamp, checksum)
     if not found:
         raise InputError(f"{arguments[0]}: is a checksum; give the file that it belongs to")
     return Inputs([found[path] for path in order_files(list(found))], passed_over)

@@ -1,122 +1,137 @@
 """An output folder. Parts are immutable, a snapshot lists them, and one atomic step publishes it.
 
 _wsd/parts/RUN/TABLE/...      the files that runs wrote
-_wsd/snapshots/N.json         each table's parts; the highest N is the published one, unless there is
-_wsd/current -> views/N       on a local disk: hard links to snapshot N's parts, by table
-TABLE -> _wsd/current/TABLE   on a local disk
+_wsd/staged/ID/...            the records of the input files that unfinished runs have read
+_wsd/snapshots/N.json         each table's parts; the highest N is the published one
+
+On a local disk, `links.py` then shows that snapshot's tables under their plain names.
 """
 
-import fcntl
 import json
-import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import StructType
 
 from wsd_core.errors import InputError
-from wsd_jobs.storage.files import absolute, files_at, for_spark, is_local
+from wsd_jobs.storage import links, locks
+from wsd_jobs.storage.files import HadoopFiles, absolute, files_at, flush, for_spark, is_local
+from wsd_jobs.storage.links import RECORD, STORE
 
 FORMAT_VERSION = 1
-STORE = "_wsd"
 SNAPSHOTS_KEPT = 2
-RECORD = "run.json"
+STAGED = f"{STORE}/staged"
+WORTH_RESUMING = 8 << 20  # bytes of records; after a refusal, fewer are dropped with everything else
 
 Tables = dict[str, list[str]]  # each table's parts, relative to the output folder
 
 
+class Snapshot(NamedTuple):
+    tables: Tables
+    run: dict[str, Any]  # as in run.json
+    history: dict[str, Any]
+
+
 class Output:
-    def __init__(self, spark: SparkSession, location: str) -> None:
-        self.spark, self.root = spark, absolute(location)
-        self.files = files_at(self.root, spark)
+    def __init__(self, spark: Callable[[], SparkSession], location: str) -> None:
+        self.root, self._spark = absolute(location), spark
+        self._local = Path(self.root) if is_local(self.root) else None
+        self.files = files_at(self.root, None if self._local else spark())
         self._store = f"{self.root}/{STORE}"
         self._run = f"{STORE}/parts/{uuid4().hex[:12]}"
+        self._is_held: locks.IsHeld = lambda: False
 
     def _published_numbers(self) -> list[int]:
         names = self.files.names(f"{self._store}/snapshots")
-        numbers = sorted(int(name[:-5]) for name in names if re.fullmatch(r"\d+\.json", name))
-        if not is_local(self.root):
-            return numbers
-        pointer = Path(self._store, "current")
-        if pointer.is_dir() and not pointer.is_symlink():
-            return numbers  # a copy that followed the links
-        return [n for n in numbers if pointer.is_symlink() and n <= int(pointer.readlink().name)]
+        return sorted(int(name[:-5]) for name in names if re.fullmatch(r"\d+\.json", name))
 
-    def _snapshot(self, number: int) -> dict[str, Any]:
+    def _snapshot(self, number: int) -> Snapshot:
         path = f"{self._store}/snapshots/{number}.json"
-        snapshot = json.loads(self.files.read(path))
-        if snapshot["format"] > FORMAT_VERSION:
-            raise InputError(f"{path}: has format {snapshot['format']}, newer than this medline-wsd reads")
-        return snapshot
+        try:
+            stored = json.loads(self.files.read(path))
+            if stored["format"] <= FORMAT_VERSION:
+                return Snapshot(stored["tables"], stored["run"], stored["history"])
+        except (ValueError, KeyError) as error:
+            raise InputError(f"{path}: is damaged ({error})") from None
+        raise InputError(
+            f"{path}: has format {stored['format']}, newer than this medline-wsd reads; upgrade it"
+        )
 
-    def published(self) -> dict[str, Any] | None:
-        """The current snapshot: its `tables`, and the `run` that wrote it."""
+    def published(self) -> Snapshot | None:
         numbers = self._published_numbers()
         return self._snapshot(numbers[-1]) if numbers else None
 
-    def _refuse_foreign_files(self, tables: list[str]) -> None:
+    def _refuse_foreign_files(self, tables: Sequence[str]) -> None:
         entry, names = self.files.stat(self.root), self.files.names(self.root)
         if entry and not entry.is_folder:
             raise InputError(f"{self.root}: is a file; --out needs a folder")
         if STORE not in names:
             foreign = [name for name in names if not name.startswith(".")]
         else:  # Users may keep their own files beside the tables, but not in a table's place.
-            local = is_local(self.root)
-            foreign = [name for name in names if local and name in tables and not self._is_own_link(name)]
+            foreign = [n for n in names if self._local and n in tables and not links.is_own(self._local / n)]
         if foreign:
             raise InputError(
                 f"{self.root}: holds {foreign[0]!r}, which wsd didn't put there; choose another --out"
             )
 
-    def _is_own_link(self, name: str) -> bool:
-        path = Path(self.root, name)
-        return path.is_symlink() and path.readlink() == Path(STORE, "current", name)
-
     @contextmanager
-    def _locked(self) -> Iterator[None]:
-        if not is_local(self.root):
-            yield
-            return
-        Path(self._store).mkdir(parents=True, exist_ok=True)
-        with Path(self._store, "lock").open("w") as lock:
-            try:
-                fcntl.flock(
-                    lock, fcntl.LOCK_EX | fcntl.LOCK_NB
-                )  # The system frees it when this process dies.
-            except BlockingIOError:
-                raise InputError(f"{self.root}: another run is writing here") from None
-            yield
-
-    @contextmanager
-    def writing(self, command: str, tables: list[str]) -> Iterator[None]:
+    def writing(self, command: str, tables: Sequence[str]) -> Iterator[None]:
         """Hold the folder for one run, and clear up after it however it ends."""
         self._refuse_foreign_files([*tables, RECORD])
         existed = self.files.stat(self.root)
-        with self._locked():
-            if (earlier := self.published()) and earlier["run"]["command"] != command:
-                wrote = earlier["run"]["command"]
+        if isinstance(self.files, HadoopFiles):
+            lock = locks.lease(self.files, f"{self._store}/leases", self.root)
+        else:
+            lock = locks.file_lock(Path(self._store, "lock"), self.root)
+        with lock as self._is_held:
+            if (earlier := self.published()) and (wrote := earlier.run["command"]) != command:
                 raise InputError(f"{self.root}: holds the output of `wsd {wrote}`; choose another --out")
+            self._drop_unlisted()  # A killed run may have left either undone.
+            self._show_published()
             try:
                 yield
+                self.files.delete(self.path(STAGED))
             finally:
-                self._drop_unlisted()
-                if not self._published_numbers():
-                    self.files.delete(self._store if existed else self.root)
+                if self._is_held():
+                    self._clear_up(self._store if existed else self.root)
+
+    def _clear_up(self, made: str) -> None:
+        self._drop_unlisted()
+        sizes = (entry.size for part in self.staged() if (entry := self.files.stat(self.path(part))))
+        if sum(sizes) < WORTH_RESUMING:
+            self.files.delete(self.path(STAGED) if self._published_numbers() else made)
 
     def path(self, part: str) -> str:
         return f"{self.root}/{part}"
 
+    def _parts_in(self, folder: str) -> list[str]:
+        return [
+            f"{folder}/{name}" for name in self.files.names(self.path(folder)) if name.startswith("part-")
+        ]
+
     def write(self, name: str, frame: DataFrame) -> list[str]:
         """Write new parts. They are dropped when the run ends, unless they were published."""
-        folder = f"{self._run}/{name}"
-        frame.write.parquet(for_spark(self.path(folder)))
+        frame.write.parquet(for_spark(self.path(folder := f"{self._run}/{name}")))
+        return self._parts_in(folder)
+
+    def stage(self, frame: DataFrame) -> list[str]:
+        """Write parts that outlive a crash: each task's one part appears, whole, as soon as the task ends."""
+        options = {"mapreduce.fileoutputcommitter.algorithm.version": "2", "maxRecordsPerFile": "0"}
+        if self._local:
+            options["compression"] = "none"  # They are read back once or twice, and then deleted.
+        frame.write.options(**options).parquet(for_spark(self.path(folder := f"{STAGED}/{uuid4().hex[:12]}")))
+        return self._parts_in(folder)
+
+    def staged(self) -> list[str]:
         return [
-            f"{folder}/{part}" for part in self.files.names(self.path(folder)) if part.startswith("part-")
+            part
+            for name in self.files.names(self.path(STAGED))
+            for part in self._parts_in(f"{STAGED}/{name}")
         ]
 
     def add(self, name: str, source: Path) -> str:
@@ -128,33 +143,25 @@ class Output:
     def download(self, part: str, folder: Path) -> Path:
         return self.files.download(self.path(part), folder / Path(part).name)
 
-    def read(self, parts: list[str], schema: StructType) -> DataFrame:
-        reader = self.spark.read.schema(schema).option("__globPaths__", "false")
+    def read(self, parts: list[str], schema: StructType | str, **options: str) -> DataFrame:
+        reader = self._spark().read.schema(schema).options(__globPaths__="false", **options)
         return reader.parquet(*(for_spark(self.path(part)) for part in parts))
 
-    def publish(self, tables: Tables, record: dict[str, Any]) -> None:
+    def publish(self, snapshot: Snapshot) -> None:
+        if not self._is_held():
+            raise InputError(f"{self.root}: this run stalled, and another has taken the folder over")
         number = max(self._published_numbers(), default=0) + 1
-        snapshot = {"format": FORMAT_VERSION, "tables": tables, "run": record}
-        self.files.write(f"{self._store}/snapshots/{number}.json", json.dumps(snapshot).encode())
-        if is_local(self.root):
-            self._link(number, tables, record)
+        if self._local:
+            flush([self._local / part for parts in snapshot.tables.values() for part in parts], self._local)
+        stored = json.dumps({"format": FORMAT_VERSION} | snapshot._asdict()).encode()
+        self.files.write(f"{self._store}/snapshots/{number}.json", stored)
+        self._show_published()
 
-    def _link(self, number: int, tables: Tables, record: dict[str, Any]) -> None:
-        view = Path(self._store, "views", str(number))
-        self.files.delete(str(view))
-        for name, parts in tables.items():
-            (view / name).mkdir(parents=True)
-            for part in parts:
-                (view / name / Path(part).name).hardlink_to(self.path(part))
-        (view / RECORD).write_text(json.dumps(record, indent=2, ensure_ascii=False) + "\n", "utf-8")
-        for name in [*tables, RECORD]:
-            if not self._is_own_link(name):
-                Path(self.root, name).symlink_to(Path(STORE, "current", name))
-        pointer = Path(self._store, "current.new")
-        pointer.unlink(missing_ok=True)
-        pointer.symlink_to(view.relative_to(self._store))
-        os.sync()  # After a power cut, the pointer must not lead to parts that never reached the disk.
-        pointer.replace(pointer.with_suffix(""))
+    def _show_published(self) -> None:
+        numbers = self._published_numbers()
+        if self._local and numbers and links.pointed_at(self._local) != numbers[-1]:
+            tables, record, _ = self._snapshot(numbers[-1])
+            links.switch(self._local, numbers[-1], tables, record)
 
     def _drop_unlisted(self) -> None:
         kept = self._published_numbers()[-SNAPSHOTS_KEPT:]
@@ -162,12 +169,11 @@ class Output:
             for name in self.files.names(f"{self._store}/{folder}"):
                 if name.removesuffix(".json") not in map(str, kept):
                     self.files.delete(f"{self._store}/{folder}/{name}")
-        tables = [parts for number in kept for parts in self._snapshot(number)["tables"].values()]
-        needed = {str(path) for parts in tables for part in parts for path in (part, *Path(part).parents)}
-        folders = [f"{STORE}/parts"]
-        for folder in folders:
-            for path in (f"{folder}/{name}" for name in self.files.names(self.path(folder))):
-                if path not in needed:
-                    self.files.delete(self.path(path))
-                elif path.count("/") < 4:
-                    folders.append(path)
+        listed = [parts for number in kept for parts in self._snapshot(number).tables.values()]
+        needed = {str(folder) for parts in listed for part in parts for folder in PurePosixPath(part).parents}
+        for run in (f"{STORE}/parts/{name}" for name in self.files.names(f"{self._store}/parts")):
+            tables = (
+                [f"{run}/{name}" for name in self.files.names(self.path(run))] if run in needed else [run]
+            )
+            for folder in set(tables) - needed:
+                self.files.delete(self.path(folder))

@@ -1,0 +1,102 @@
+"""From the INPUT arguments to the documents table, reading no file that needn't be read."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from wsd_core.reading.files import numbering_gaps
+from wsd_core.text.terms import Term
+from wsd_jobs import history
+from wsd_jobs.job import Job
+from wsd_jobs.request import Request
+from wsd_jobs.stages import ingest, spans
+from wsd_jobs.storage.files import is_local
+from wsd_jobs.storage.inputs import InputFile, list_inputs
+
+SMALL_BYTES = 128 << 20  # of input, below which Spark's start-up matters more than its top speed
+
+
+class Corpus(NamedTuple):
+    documents: DataFrame
+    continued: bool = False  # Is it the last run's corpus, with at most some more files?
+    arrived: DataFrame | None = None  # If those gave any: the documents that are new or revised,
+    gone: DataFrame | None = None  # and the ids of the earlier ones that were revised or deleted.
+
+
+def list_files(job: Job, arguments: Sequence[str], request: Request, rebuild: bool) -> list[InputFile]:
+    spark = None if all(map(is_local, arguments)) else job.spark
+    files, passed_over = list_inputs(spark, arguments, request.files.values())
+    job.small = sum(file.size for file in files) < SMALL_BYTES
+    job.history.files = history.identify(files, job.settings, job.past)
+    if not rebuild:
+        history.refuse_missing(job.past.files, job.history.files)
+    job.counts |= {"files": len(files), "files_read": 0}
+    job.details |= {
+        "inputs": [
+            {"path": file.path, "bytes": file.size, "md5_checked": bool(file.checksum)} for file in files
+        ],
+        "passed_over": passed_over,
+        "gaps": numbering_gaps([file.path for file in files]),
+        "request": request.files,
+    }
+    return [file._replace(key=read.key) for file, read in zip(files, job.history.files, strict=True)]
+
+
+def _finished_parts(job: Job, wanted: set[int]) -> dict[str, set[int]]:
+    """The parts of records that unfinished runs left, with their files' keys. No file is in two of them."""
+    if not (parts := {part.rpartition("/")[2]: part for part in job.output.staged()}):
+        return {}
+    records = job.output.read(list(parts.values()), "key long", ignoreCorruptFiles="true")
+    finished: dict[str, set[int]] = {}
+    for name, keys in sorted(records.groupBy("_metadata.file_name").agg(F.collect_set("key")).collect()):
+        if wanted.issuperset(keys):
+            finished[parts[name]], wanted = set(keys), wanted - set(keys)
+    return finished
+
+
+def _records(job: Job, files: Sequence[InputFile]) -> list[str]:
+    """Parts that hold the records of these files."""
+    finished = _finished_parts(job, {file.key for file in files})
+    done = set().union(*finished.values())
+    if not (unread := [file for file in files if file.key not in done]):
+        return list(finished)
+    job.counts["files_read"] += len(unread)
+    columns = {str(role): name for role, name in job.settings.columns.items()}
+    return [*finished, *job.output.stage(ingest.read_files(job.spark, unread, columns))]
+
+
+def read_corpus(job: Job, files: Sequence[InputFile], rebuild: bool) -> Corpus:
+    """If a file has changed, all are read again, since the texts that it replaced weren't kept."""
+    keys, known = [file.key for file in files], {file.key for file in job.past.files}
+    continued = bool(known) and known.issubset(keys) and not rebuild
+    if continued and keys == [file.key for file in job.past.files]:
+        job.carry("documents", "_events")
+        job.counts |= {name: job.earlier.run["counts"][name] for name in ("documents", "skipped_records")}
+        return Corpus(job.read(job.tables["documents"], ingest.DOCUMENTS), continued)
+
+    new = [file for file in files if not (continued and file.key in known)]
+    parts = _records(job, new)
+    earlier = job.read(job.earlier.tables["_events"], ingest.EVENTS) if continued else None
+    events = ingest.resolve(job.read(parts, ingest.FILE_RECORDS), earlier, keys)
+    events = job.table("_events", events, ingest.EVENTS)
+    tally = ingest.tally(events, files)
+    job.counts |= {"documents": tally.documents, "skipped_records": tally.skipped}
+    # Deleting a version uncovers the one before it, whose text only its own file still has.
+    uncovering = [files[number] for number in sorted(tally.files) if continued and keys[number] in known]
+    parts += _records(job, uncovering) if uncovering else []
+    was_read = ingest.place_of_key([file.key for file in (*new, *uncovering)]) >= 0
+    dropped = events.where(~ingest.has_arrived() & was_read)
+    arrived = ingest.documents(job.read(parts, ingest.FILE_RECORDS), dropped, "key")
+    if not continued:
+        return Corpus(job.table("documents", arrived, ingest.DOCUMENTS))
+    gone = ingest.gone(events)
+    kept = ingest.without(job.read(job.earlier.tables["documents"], ingest.DOCUMENTS), gone)
+    return Corpus(job.table("documents", kept.union(arrived), ingest.DOCUMENTS), continued, arrived, gone)
+
+
+def with_given_spans(documents: DataFrame, request: Request, terms: Sequence[Term]) -> DataFrame:
+    if request.mentions is None:
+        return documents
+    return spans.with_spans(documents, request.mentions, terms, request.files["mentions"])

@@ -1,0 +1,75 @@
+"""Scan documents, and turn the findings into definitions, word statistics and each term's sample."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+from threadpoolctl import threadpool_limits
+
+from wsd_core.features.vectors import MAX_DOCUMENTS, with_vectors
+from wsd_core.features.vocabulary import build_vocabulary
+from wsd_core.models import storage
+from wsd_core.sampling import sample_ranks
+from wsd_jobs.job import Job
+from wsd_jobs.request import Request
+from wsd_jobs.stages import sample, scan
+
+
+def scan_corpus(job: Job, documents: DataFrame, request: Request) -> DataFrame:
+    scanned = scan.scan(documents, request.terms, job.settings, job.counts["documents"])
+    findings = job.keep("findings", scanned, scan.FINDINGS)
+    job.meanwhile(write_definitions, job, scan.mined(findings))
+    return findings
+
+
+def scan_some(job: Job, documents: DataFrame, request: Request) -> DataFrame:
+    """Without word statistics."""
+    return job.keep("findings", scan.scan(documents, request.terms, job.settings), scan.FINDINGS)
+
+
+def write_definitions(job: Job, mined: DataFrame) -> None:
+    """The doubtful ones are all kept aside, since a later file may bring their support or take it away."""
+    job.table("definitions", scan.supported(mined), scan.DEFINITIONS)
+    job.table("_doubtful", mined.where("needs_support"), scan.DEFINITIONS)
+
+
+def learn_vocabulary(job: Job, findings: DataFrame) -> Path:
+    """On the driver, from a capped list of words and a capped sample of documents."""
+    counts = scan.word_counts(findings, job.settings.max_words).toArrow()
+    texts = scan.vector_sample(findings).toArrow().sort_by("rank")["text"][:MAX_DOCUMENTS]
+    with threadpool_limits(1):
+        vocabulary = build_vocabulary(counts, job.counts["documents"], job.settings.max_words)
+        vocabulary = with_vectors(vocabulary, texts, job.settings.seed)
+    storage.write_vocabulary(file := job.scratch / storage.VOCABULARY_FILE, vocabulary)
+    job.history.statistics_documents = job.counts["documents"]
+    return file
+
+
+def _added_documents(job: Job, findings: DataFrame, request: Request, full: np.ndarray) -> np.ndarray:
+    """The `pair_keys` of the labelled documents, and of some for each long form of the `full` terms."""
+    index = {name: at for at, name in enumerate(request.names)}
+    labelled = [span for span, label in request.labels.items() if not label.outlived]
+    ranks = sample_ranks([span.doc_id for span in labelled], job.settings.seed)
+    added = sample.pair_keys(np.array([index[span.term] for span in labelled]), ranks)
+    if job.settings.method != "auto" or not len(full):
+        return added
+    definitions = scan.supported(scan.mined(findings)).where(F.expr(f"term IN ({', '.join(map(str, full))})"))
+    defining = sample.defining_documents(definitions).toArrow()
+    return np.r_[added, sample.pair_keys(defining["term"].to_numpy(), defining["rank"].to_numpy())]
+
+
+def plan_samples(job: Job, findings: DataFrame, request: Request, chosen: Collection[str]) -> sample.Plan:
+    """Samples for the `chosen` terms."""
+    names = request.names
+    rows = scan.term_samples(findings, job.settings.sample_size).toArrow()
+    sizes, cutoffs = np.zeros(len(names), np.int64), np.full(len(names), -1)
+    sizes[rows["term"]], cutoffs[rows["term"]] = rows["size"], rows["cutoff"]
+    wanted = np.isin(names, list(chosen))
+    sizes[~wanted] = 0
+    compounds = {names[row["term"]]: row["compounds"] for row in rows.to_pylist() if row["compounds"]}
+    job.details.setdefault("compounds", dict(sorted(compounds.items())))
+    shards = sample.assign_shards(sizes, job.spark.sparkContext.defaultParallelism, job.settings.shards)
+    added = _added_documents(job, findings, request, np.flatnonzero(sizes == job.settings.sample_size))
+    return sample.Plan(wanted, cutoffs, shards, added)
