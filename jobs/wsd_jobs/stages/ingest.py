@@ -14,7 +14,7 @@ from pyspark.sql import functions as F
 from wsd_core.errors import InputError
 from wsd_core.reading.corpus import RECORDS, read_records
 from wsd_jobs.stages.arrow import Batches, map_partitions
-from wsd_jobs.storage.files import is_local
+from wsd_jobs.storage.files import EXACT_PATHS, is_local
 from wsd_jobs.storage.inputs import InputFile
 
 _READ = RECORDS.append(pa.field("key", pa.int64())).append(pa.field("file", pa.int32()))
@@ -68,8 +68,13 @@ def _read_remote(spark: SparkSession, files: dict[int, InputFile], columns: Mapp
                 number = numbers[unquote(urlsplit(path).path)]
                 yield from _records(files[number], number, io.BytesIO(content.as_buffer()), columns)
 
+    for file in files.values():
+        if not file.size or file.path.rpartition("/")[2].startswith(("_", ".")):
+            raise InputError(
+                f"{file.path}: Spark would skip it, as it is empty or its name starts with _ or ."
+            )
     numbers = {re.sub(r"^[^:]*:(//[^/]*)?", "", file.path): number for number, file in files.items()}
-    reader = spark.read.format("binaryFile").option("__globPaths__", "false")
+    reader = spark.read.format("binaryFile").options(**EXACT_PATHS)
     return map_partitions(reader.load([file.path for file in files.values()]), read, _READ)
 
 

@@ -11,6 +11,10 @@ from urllib.parse import unquote, urlsplit
 
 from pyspark.sql import SparkSession
 
+# Options that make Spark read exactly the listed files. With only the first, Spark 4.3 reads each file
+# several times if its path has a glob character.
+EXACT_PATHS = {"__globPaths__": "false", "recursiveFileLookup": "true"}
+
 
 class Entry(NamedTuple):
     path: str

@@ -20,7 +20,7 @@ from pyspark.sql.types import StructType
 
 from wsd_core.errors import InputError
 from wsd_jobs.storage import links, locks
-from wsd_jobs.storage.files import HadoopFiles, absolute, files_at, flush, for_spark, is_local
+from wsd_jobs.storage.files import EXACT_PATHS, HadoopFiles, absolute, files_at, flush, for_spark, is_local
 from wsd_jobs.storage.links import RECORD, STORE
 
 FORMAT_VERSION = 1
@@ -144,7 +144,7 @@ class Output:
         return self.files.download(self.path(part), folder / Path(part).name)
 
     def read(self, parts: list[str], schema: StructType | str, **options: str) -> DataFrame:
-        reader = self._spark().read.schema(schema).options(__globPaths__="false", **options)
+        reader = self._spark().read.schema(schema).options(**EXACT_PATHS, **options)
         return reader.parquet(*(for_spark(self.path(part)) for part in parts))
 
     def publish(self, snapshot: Snapshot) -> None:
