@@ -36,6 +36,8 @@ def _texts(paths: Sequence[Path], columns: Mapping[str, str]) -> dict[str, str]:
     """By id. As in a run, the last event for a PMID and version wins, and then the highest version."""
     events: dict[tuple[int, str], str | None] = {}
     for name in order_files(list(map(str, paths))):
+        if Path(name).is_dir():
+            raise InputError(f"{name}: is a folder; name the corpus files, as in {Path(name, '*.xml.gz')}")
         with Path(name).open("rb") as stream:
             for row in (
                 row for batch in read_records(name, stream, None, columns) for row in batch.to_pylist()

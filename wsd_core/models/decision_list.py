@@ -13,7 +13,7 @@ from wsd_core.features.adjacent import FORM_COLUMNS, POSITIONS, adjacent_words, 
 from wsd_core.features.contexts import Contexts
 from wsd_core.features.vocabulary import Vocabulary
 from wsd_core.features.words import weighted_words
-from wsd_core.models.classifier import Classifier, softmax
+from wsd_core.models.classifier import Classifier, Decision, softmax
 from wsd_core.sampling import lowest_ranks
 
 WIDE_STEMS = 30
@@ -91,20 +91,20 @@ class DecisionList(Classifier):
             evidence[:, sense] = np.log(strength / (1 - strength))
         return evidence
 
-    def decide(self, contexts: Contexts) -> tuple[np.ndarray, np.ndarray]:
+    def decide(self, contexts: Contexts) -> Decision:
         probabilities = softmax(self.scale * self.evidence(contexts))
         if self.by_discourse:
             starts = contexts.discourse_starts
             means = np.add.reduceat(probabilities, starts[:-1]) / np.diff(starts)[:, None]
             probabilities = means[contexts.discourse]
         if not self.long_forms:
-            return probabilities, np.zeros(len(contexts), bool)
+            return Decision(probabilities, np.zeros(len(contexts), bool), {})
         forms, form = defined_as(contexts)
         sense = np.array([*(self.long_forms.get(long_form_key(text), -1) for text in forms), -1])[form]
         defined = np.flatnonzero(sense >= 0)
         probabilities[defined] *= 1 - SEED_STRENGTH
         probabilities[defined, sense[defined]] += SEED_STRENGTH
-        return probabilities, sense >= 0
+        return Decision(probabilities, sense >= 0, {})
 
     def probabilities(self, contexts: Contexts) -> np.ndarray:
         return self.decide(contexts)[0]

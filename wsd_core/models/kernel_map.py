@@ -54,11 +54,11 @@ class KernelMap(Classifier):
             kernel_matrix(self.basis["kernel"], self.basis["gamma"], words, basis) @ self.weights + self.bias
         )
 
-    def scores(self, outputs: np.ndarray) -> np.ndarray:
-        return outputs
+    def scores(self, words: csr_array) -> np.ndarray:
+        return self.outputs(words)
 
     def probabilities(self, contexts: Contexts) -> np.ndarray:
         words = FEATURES[self.features](contexts)
         blocks = (words[start : start + BLOCK] for start in range(0, max(words.shape[0], 1), BLOCK))
-        scores = np.concatenate([self.scores(self.outputs(block)) for block in blocks])
+        scores = np.concatenate([self.scores(block) for block in blocks])
         return softmax(scores)[contexts.discourse]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from wsd_core.models.kernel_map import KernelMap
 
@@ -26,6 +27,9 @@ class Neighbours(KernelMap):
     sharpness: float
     scale: float  # from shares of the vote to log odds
 
-    def scores(self, outputs: np.ndarray) -> np.ndarray:
-        similarity = outputs @ self.points.T.astype(np.float32)
-        return self.scale * vote_shares(similarity, self.senses, self.neighbours, self.sharpness)
+    def scores(self, words: csr_array) -> np.ndarray:
+        similarity = self.outputs(words) @ self.points.T.astype(np.float32)
+        scores = self.scale * vote_shares(similarity, self.senses, self.neighbours, self.sharpness)
+        # Centring puts even a document with no words somewhere, and its neighbours there mean nothing.
+        scores[np.diff(words.indptr) == 0] = np.log(np.bincount(self.senses))
+        return scores

@@ -1,17 +1,21 @@
 """The first labelled mentions: from the user's labels, the documents' definitions and the seeds' words."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
 from wsd_core.definitions.long_forms import group_long_forms, long_form_key
 from wsd_core.definitions.spelling import plain_words
 from wsd_core.features.contexts import Contexts, Documents
+from wsd_core.features.vocabulary import Vocabulary
 from wsd_core.features.words import bag_of_words, document_words
 from wsd_core.methods.base import Supervision
 from wsd_core.methods.bootstrapping.rules import keep_seeds
 from wsd_core.models.decision_list import defined_as
+from wsd_core.text.word_lists import STOP_WORDS
 
 MIN_DEFINITIONS = 3  # documents, for a long form to be a sense by itself
 CUE_MARGIN = 2.0  # how far a sense's cue words must outweigh any other's
@@ -65,14 +69,24 @@ def defined_senses(
     return sense_of_form[form], long_forms
 
 
+def _with_known_forms(text: str, vocabulary: Vocabulary) -> str:
+    """The vocabulary only has stems for the corpus's own words, so "tremors" needs "tremor" added."""
+    from nltk.stem.snowball import EnglishStemmer  # slow to import
+
+    stem, known = EnglishStemmer().stem, []
+    for word in re.findall(r"[^\W\d_]{4,}", text.lower()):
+        if word not in STOP_WORDS and pc.index(vocabulary.words, word).as_py() < 0:
+            alike = vocabulary.words.filter(pc.starts_with(vocabulary.words, stem(word)[:-1]))
+            known += [other for other in alike.to_pylist() if stem(other) == stem(word)]
+    return " ".join([text, *known])
+
+
 def cue_words(contexts: Contexts, y: Supervision, n_senses: int) -> np.ndarray:
     """As `Start.cues`. A dictionary definition may repeat the term, which is no cue."""
-    texts = [
-        contexts.term,
-        *(" ".join(seed.text for seed in y.seeds if seed.sense == name) for name in y.senses),
-    ]
-    texts += [""] * (n_senses - len(y.senses))
-    present = document_words(Documents(texts, contexts.vocabulary)).T.toarray() > 0
+    texts = [""] * n_senses
+    for seed in y.seeds:
+        texts[y.senses.index(seed.sense)] += f" {_with_known_forms(seed.text, contexts.vocabulary)}"
+    present = document_words(Documents([contexts.term, *texts], contexts.vocabulary)).T.toarray() > 0
     return present[:, 1:] & (present.sum(axis=1, keepdims=True) == 1)
 
 

@@ -78,10 +78,14 @@ def leading_eigenpairs(
     return values[::-1][:rank], svd_flip(basis @ vectors[:, ::-1][:, :rank], None)[0]
 
 
-def choose_dimension(eigenvalues: np.ndarray, dimensions: int | None) -> int:
-    """As given, or the fewest that hold `KEPT_SHARE` of the sum; never one that is only rounding error."""
+def choose_dimension(eigenvalues: np.ndarray, dimensions: int | None, n_documents: int) -> int:
+    """As given, or the fewest that hold `KEPT_SHARE` of the sum; never one that is only rounding error.
+
+    Few documents have nearly equal eigenvalues, where that share would keep mostly noise: hence the cap.
+    """
     real = eigenvalues[eigenvalues > max(eigenvalues[0], 1e-6) * 1000 * np.finfo(eigenvalues.dtype).eps]
-    return min(dimensions or int(np.searchsorted(real.cumsum(), KEPT_SHARE * real.sum())) + 1, len(real))
+    enough = int(np.searchsorted(real.cumsum(), KEPT_SHARE * real.sum())) + 1
+    return min(dimensions or min(enough, 10 + n_documents // 25), len(real))
 
 
 class DiffusionKernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -129,7 +133,7 @@ class DiffusionKernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         values, vectors = leading_eigenpairs(
             centred_kernel, words.shape[0], rank, words.dtype, self.random_state
         )
-        kept = self._n_features_out = choose_dimension(values, self.dimensions)
+        kept = self._n_features_out = choose_dimension(values, self.dimensions, len(vectors))
         self.eigenvalues_ = values[:kept]
         normalised = vectors[:, :kept] / np.sqrt(self.eigenvalues_)
         self.components_ = diffusion.word_weights(words, normalised - normalised.mean(axis=0)).T

@@ -58,7 +58,7 @@ class KPCA(Voting):
         solver = "randomized" if len(kernel) > 4 * rank else "dense"
         pca = KernelPCA(rank, kernel="precomputed", eigen_solver=solver, iterated_power=3)
         pca.set_params(random_state=self.random_state).fit(kernel.astype(np.float64))
-        kept = choose_dimension(pca.eigenvalues_.astype(np.float32), self.dimensions)
+        kept = choose_dimension(pca.eigenvalues_.astype(np.float32), self.dimensions, len(kernel))
         weights = pca.eigenvectors_[:, :kept] / np.sqrt(pca.eigenvalues_[:kept])
         self.weights_ = (weights - weights.mean(axis=0)).astype(np.float32)
         self.bias_ = -kernel.mean(axis=0) @ self.weights_
