@@ -2,9 +2,10 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -20,7 +21,7 @@ EXPORTED = pa.schema(
 CONFIDENT = 0.9  # to expand an abbreviation, unless the user says otherwise
 ROWS_AT_A_TIME = 20_000  # as Python objects
 # PubTator has no escapes: what ends a line or a field becomes one other character, so that offsets hold.
-_ONE_FIELD = str.maketrans(dict.fromkeys("\t\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029", " ") | {"|": "¦"})
+BREAKS = r"[\t-\r\x1c-\x1e\x85\x{2028}\x{2029}]"
 
 Row = dict[str, Any]
 
@@ -54,9 +55,8 @@ def _described(run: Run, mentions: pa.Table) -> pa.Table:
     """With each sense's commonest long form and its concept, and the confidence to four places."""
     senses = run.senses
     own = pc.index_in(mentions["sense_id"], senses["sense_id"])
-    long_form = pa.array(
-        [forms[0] if forms else None for forms in senses["long_forms"].to_pylist()], "string"
-    )
+    first = pc.binary_join(pc.list_slice(senses["long_forms"], 0, 1), "")
+    long_form = pc.if_else(pc.equal(first, ""), None, first)
     added = {
         "confidence": pa.array(mentions["confidence"].to_numpy().astype(float).round(4)),
         "long_form": long_form.take(own),
@@ -73,31 +73,28 @@ def _json_line(row: Row) -> bytes:
     return json.dumps(row, ensure_ascii=False).encode() + b"\n"
 
 
-def _with_mentions(documents: pa.Table, mentions: Iterable[Row]) -> Iterator[tuple[Row, list[Row]]]:
-    own = defaultdict(list)
-    for mention in mentions:
-        own[mention["doc"]].append(mention)
-    return ((document, own[at]) for at, document in enumerate(_rows(documents)))
-
-
-def _one_field(text: str) -> str:
-    return text if text.isprintable() and "|" not in text else text.translate(_ONE_FIELD)
+def _one_field(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.replace_substring(pc.replace_substring_regex(texts, BREAKS, " "), "|", "¦")
 
 
 def _pubtator(documents: pa.Table, mentions: pa.Table) -> Iterator[bytes]:
     """The first line is the title. An annotation's type is its term, and its id the concept or the sense."""
-    needed = mentions.select(["doc", "start", "end", "form", "term", "sense", "concept"])
-    for document, own in _with_mentions(documents, _rows(needed)):
-        doc_id, (title, _, abstract) = document["doc_id"], document["text"].partition("\n")
-        if _one_field(doc_id) != doc_id:
-            raise InputError(f"PubTator can't hold the id {doc_id!r}, with its bar, tab or line break")
-        lines = [f"{doc_id}|t|{_one_field(title)}", f"{doc_id}|a|{_one_field(abstract)}"]
-        for mention in own:
-            names = map(
-                _one_field, (mention["form"], mention["term"], mention["concept"] or mention["sense"])
-            )
-            lines.append("\t".join([doc_id, str(mention["start"]), str(mention["end"]), *names]))
-        yield "\n".join([*lines, "", ""]).encode()
+    ids, join = documents["doc_id"], pc.binary_join_element_wise
+    for doc_id in ids.filter(pc.not_equal(ids, _one_field(ids)))[:1].to_pylist():
+        raise InputError(f"PubTator can't hold the id {doc_id!r}, with its bar, tab or line break")
+    sense = pc.coalesce(mentions["concept"].cast("string"), mentions["sense"])
+    span = [mentions[name].cast("string") for name in ("doc_id", "start", "end")]
+    notes = join(join(*span, *map(_one_field, (mentions["form"], mentions["term"], sense)), "\t"), "", "\n")
+    firsts = np.searchsorted(mentions["doc"].to_numpy(), np.arange(len(ids) + 1)).astype(np.int32)
+    notes = pc.binary_join(pa.ListArray.from_arrays(firsts, notes.combine_chunks()), "")
+    # The added line break gives every text two parts. It comes off again as the abstract's last character.
+    parts = pc.split_pattern(join(documents["text"], "", "\n"), "\n", max_splits=1)
+    title, rest = (_one_field(pc.list_element(parts, at)) for at in (0, 1))
+    lines = (
+        join(ids, title, "|t|"),
+        join(ids, pc.binary_slice(rest.cast("binary"), 0, -1).cast("string"), "|a|"),
+    )
+    yield from join(*lines, notes, "", "\n").cast("binary").to_pylist()
 
 
 def _expanded(documents: pa.Table, mentions: pa.Table) -> Iterator[bytes]:
@@ -106,12 +103,13 @@ def _expanded(documents: pa.Table, mentions: pa.Table) -> Iterator[bytes]:
 
     found = find_definitions(documents["text"])
     defined = set(zip(found["doc"].to_pylist(), found["short_start"].to_pylist(), strict=True))
-    rows = _rows(mentions.select(["doc", "start", "end", "form", "term", "long_form"]).drop_null())
-    for document, own in _with_mentions(
-        documents, (m for m in rows if (m["doc"], m["start"]) not in defined)
-    ):
+    own = defaultdict(list)
+    for mention in _rows(mentions.select(["doc", "start", "end", "form", "term", "long_form"]).drop_null()):
+        if (mention["doc"], mention["start"]) not in defined:
+            own[mention["doc"]].append(mention)
+    for doc, document in enumerate(_rows(documents)):
         text, pieces, done = document["text"], [], 0
-        for mention in own:
+        for mention in own[doc]:
             if mention["start"] >= done:  # Spans that the user gave may overlap.
                 pieces += [text[done : mention["start"]], _written_out(mention)]
                 done = mention["end"]

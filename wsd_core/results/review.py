@@ -40,7 +40,11 @@ def review(run: Run, terms: Sequence[str] = (), per_term: int = PER_TERM) -> Ite
 def _pool(run: Run, where: pc.Expression, size: int, labelled: list[pa.Table]) -> pa.Table:
     """Each term's labels, a random sample of its other mentions, and each sense's most confident one."""
     kept: list[pa.Table] = []
-    for piece in run.mentions(where & pc.field("sense_id").is_valid() & (pc.field("source") != "label")):
+    # A sense with no keywords is known only from its definitions, and there is nothing to correct in it.
+    fitted = run.senses.filter(pc.list_value_length(pc.field("keywords")) > 0)["sense_id"]
+    guess, sure = pc.field("source") == "model", pc.field("source") == "definition"
+    where &= pc.field("sense_id").is_valid() & (guess | sure & pc.field("sense_id").isin(fitted))
+    for piece in run.mentions(where):
         table = pa.concat_tables([*kept, piece])
         # The offset joins the document's rank, so that a document with many mentions can't fill the pool.
         place = pc.binary_join_element_wise(table["doc_id"], table["start"].cast(pa.string()), " ")

@@ -1,10 +1,10 @@
 """Read a run's tables a piece at a time, so that memory doesn't depend on the size of the corpus."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -17,8 +17,10 @@ from wsd_core.results.names import find_term
 if TYPE_CHECKING:
     from wsd_core.tagging import Tagger
 
-BLOCK_DOCUMENTS = 500_000  # Their ids and mentions, but not their text, are in memory together.
+BLOCK_ROWS = 250_000  # So many documents' ids and mentions, but not their text, are in memory together.
 EVERYTHING = pc.scalar(True)
+
+Piece = TypeVar("Piece")
 
 
 class Run:
@@ -74,36 +76,41 @@ class Run:
 
         Without `untagged`, a piece that has none of the wanted mentions isn't read.
         """
-        for groups, ids in self._blocks():
-            low, high = pc.min_max(ids).values()
-            doc_id = pc.field("doc_id")
-            pieces = list(self.mentions(where & (doc_id >= low) & (doc_id <= high) & doc_id.isin(ids)))
-            mentions = pa.concat_tables(pieces) if pieces else _no_mentions()
-            mentions = mentions.append_column("doc", pc.index_in(mentions["doc_id"], ids))
-            mentions = mentions.sort_by([(column, "ascending") for column in ("doc", "start", "end")])
+        for groups in _blocks(self._row_groups("documents"), _size):
+            ids = pa.concat_tables(group.to_table(columns=["doc_id"]) for group in groups)["doc_id"]
+            mentions = self._mentions_of(ids, where)
             doc, first = mentions["doc"].to_numpy(), 0
-            for group, size in groups:
+            for group, size in zip(groups, map(_size, groups), strict=True):
                 start, end = np.searchsorted(doc, [first, first + size])
                 if untagged or end > start:
                     own = mentions[start:end].drop_columns("doc")
                     yield group.to_table(), own.append_column("doc", pa.array(doc[start:end] - first))
                 first += size
 
-    def _blocks(self) -> Iterator[tuple[list[tuple[ds.Fragment, int]], pa.Array]]:
-        """Runs of the documents' row groups, with their sizes, and all the ids in each run."""
-        groups, ids = [], []
-        for group in self._row_groups("documents"):
-            if len(own := group.to_table(columns=["doc_id"])["doc_id"]):
-                groups.append((group, len(own)))
-                ids += own.chunks
-            if sum(size for _, size in groups) >= BLOCK_DOCUMENTS:
-                yield groups, pa.concat_arrays(ids)
-                groups, ids = [], []
-        if groups:
-            yield groups, pa.concat_arrays(ids)
+    def _mentions_of(self, ids: pa.ChunkedArray, where: pc.Expression) -> pa.Table:
+        """In order, with `doc` as a place in `ids`. Parts are skipped by their ranges of ids."""
+        from wsd_core.tagging import MENTIONS
+
+        low, high = pc.min_max(ids).values()
+        pieces = self.mentions(where & (pc.field("doc_id") >= low) & (pc.field("doc_id") <= high))
+        found = [MENTIONS.append(pa.field("doc", pa.int32())).empty_table()]
+        for table in map(pa.concat_tables, _blocks(pieces)):  # Each look-up hashes all the ids anew.
+            doc = pc.index_in(table["doc_id"], ids)
+            found.append(table.select(MENTIONS.names).append_column("doc", doc).filter(doc.is_valid()))
+        return pa.concat_tables(found).sort_by([(column, "ascending") for column in ("doc", "start", "end")])
 
 
-def _no_mentions() -> pa.Table:
-    from wsd_core.tagging import MENTIONS
+def _size(group: ds.Fragment) -> int:
+    return group.row_groups[0].num_rows
 
-    return MENTIONS.empty_table()
+
+def _blocks(pieces: Iterable[Piece], size: Callable[[Any], int] = len) -> Iterator[list[Piece]]:
+    """Consecutive pieces that have about `BLOCK_ROWS` rows together."""
+    block, rows = [], 0
+    for piece in pieces:
+        block.append(piece)
+        if (rows := rows + size(piece)) >= BLOCK_ROWS:
+            yield block
+            block, rows = [], 0
+    if rows:
+        yield block

@@ -105,7 +105,7 @@ def documents_using(
         doc, first, counts = np.unique(mentions["doc"].to_numpy(), return_index=True, return_counts=True)
         best, found, counts = mentions.take(first[:limit]), documents.take(doc[:limit]), counts[:limit]
         spans = (column.to_pylist() for column in (found["text"], best["start"], best["end"]))
-        contexts = [snippet(*span, CONTEXT_REACH) for span in zip(*spans, strict=True)]
+        contexts = [snippet(text, start, end, CONTEXT_REACH) for text, start, end in zip(*spans, strict=True)]
         confidence = best["confidence"].to_numpy().astype(float).round(4)
         yield pa.table(
             [found["doc_id"], found["year"], best["sense"], counts, confidence, contexts], schema=HITS
