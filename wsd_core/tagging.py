@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from wsd_core.errors import InputError
-from wsd_core.features.contexts import Documents
+from wsd_core.features.contexts import Contexts, Documents
 from wsd_core.features.vocabulary import Vocabulary
 from wsd_core.models import storage
-from wsd_core.models.model import SOURCES, Model
+from wsd_core.models.classifier import DEFINITION_CONFIDENCE
+from wsd_core.models.model import FROM_DEFINITION, SOURCES, Model, Sense, Tags
 from wsd_core.text.buffers import Texts, as_strings
 from wsd_core.text.matching import Matcher, Mentions
 from wsd_core.text.terms import Term
@@ -46,6 +47,11 @@ class TaggedMention:
     probabilities: dict[str, float]  # by the name of the sense
 
 
+def plain_name(long_form: str) -> str:
+    """Without the capitals of a title or a sentence's start, which would split one sense's id."""
+    return " ".join(word.lower() if word.istitle() and word[1:] else word for word in long_form.split())
+
+
 class Tagger:
     """Finds the terms in any text and gives each mention its best sense. Needs no Spark."""
 
@@ -69,8 +75,10 @@ class Tagger:
         return cls(storage.read_vocabulary(vocabulary_file), models.terms, models)
 
     def save(self, folder: str | PathLike[str]) -> None:
-        """Write the models to a folder that doesn't exist yet."""
-        Path(folder).mkdir(parents=True)
+        """Write the models to a new or empty folder."""
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        if any(Path(folder).iterdir()):
+            raise InputError(f"{folder}: isn't empty; save the models to a new folder")
         storage.write_vocabulary(Path(folder, storage.VOCABULARY_FILE), self.vocabulary)
         packed = map(storage.pack_model, self.models.values())
         storage.write_models(Path(folder, storage.MODELS_FILE), self.terms, packed)
@@ -88,25 +96,35 @@ class Tagger:
             batches.append(self.tag_mentions(documents, self.matcher.find(documents.tokens)))
         return pa.Table.from_batches(batches, MENTIONS)
 
+    def _tag_term(self, contexts: Contexts) -> tuple[list[Sense], Tags]:
+        """The model's senses, then one for each mention that its document defines as none of them."""
+        model = self.models[contexts.term]
+        tags, senses = model.tag(contexts), list(model.senses)
+        for row, long_form in tags.unlisted.items():
+            tags.sense[row], tags.source[row] = len(senses), FROM_DEFINITION
+            tags.confidence[row] = DEFINITION_CONFIDENCE
+            name = plain_name(long_form)
+            senses.append(Sense(f"{model.term}={name}", name))
+        return senses, tags
+
     def tag_mentions(self, documents: Documents, mentions: Mentions) -> pa.RecordBatch:
         """A term that had no mentions to fit on has no model, and its mentions here get a null sense."""
         n = len(mentions.doc)
-        sense, confidence, source = np.zeros(n, np.int32), np.zeros(n, np.float32), np.zeros(n, np.int8)
-        sense_ids: list[str | None] = [None]
-        names: list[str | None] = [None]
+        sense, confidence, source = np.full(n, -1, np.int32), np.zeros(n, np.float32), np.zeros(n, np.int8)
+        senses: list[Sense] = []
         for rows, contexts in documents.contexts(mentions, self._names):
-            if model := self.models.get(contexts.term):
-                tags = model.tag(contexts)
-                sense[rows], confidence[rows], source[rows] = tags.sense + len(names), *tags[1:3]
-                sense_ids += [each.sense_id for each in model.senses]
-                names += [each.name for each in model.senses]
+            if contexts.term in self.models:
+                own, tags = self._tag_term(contexts)
+                sense[rows], confidence[rows], source[rows] = tags.sense + len(senses), *tags[1:3]
+                senses += own
+        chosen = pa.array(sense, mask=sense < 0)
         columns = [
             self._name_column.take(mentions.term),
             documents.ids.take(mentions.doc),
             mentions.start,
             mentions.end,
-            pa.array(sense_ids, pa.string()).take(sense),
-            pa.array(names, pa.string()).take(sense),
+            pa.array([each.sense_id for each in senses], pa.string()).take(chosen),
+            pa.array([each.name for each in senses], pa.string()).take(chosen),
             confidence,
             pa.array(SOURCES).take(source),
             documents.forms(mentions),
@@ -118,14 +136,14 @@ class Tagger:
         documents = Documents([text], self.vocabulary, [""])
         tagged = []
         for _, contexts in documents.contexts(self.matcher.find(documents.tokens), self._names):
-            if model := self.models.get(contexts.term):
-                names = [sense.name for sense in model.senses]
-                columns = contexts.mentions.start, contexts.mentions.end, *model.tag(contexts)
-                for start, end, best, confidence, source, row in zip(
-                    *[c.tolist() for c in columns], strict=True
-                ):
-                    answer = model.senses[best].sense_id, names[best], confidence, SOURCES[source]
-                    tagged.append(
-                        TaggedMention(model.term, start, end, *answer, dict(zip(names, row, strict=True)))
-                    )
+            if contexts.term not in self.models:
+                continue
+            senses, tags = self._tag_term(contexts)
+            for row in range(len(contexts)):
+                best, confidence = senses[tags.sense[row]], float(tags.confidence[row])
+                listed = tags.probabilities[row] * (1 - confidence if row in tags.unlisted else 1)
+                probabilities = {sense.name: p for sense, p in zip(senses, listed.tolist(), strict=False)}
+                span = int(contexts.mentions.start[row]), int(contexts.mentions.end[row])
+                answer = best.sense_id, best.name, confidence, SOURCES[tags.source[row]]
+                tagged.append(TaggedMention(contexts.term, *span, *answer, probabilities | {best.name: confidence}))
         return sorted(tagged, key=lambda mention: mention.start)

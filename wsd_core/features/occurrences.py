@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 from numba import njit
 
 from wsd_core.definitions.linking import nearest_definitions
@@ -23,10 +24,18 @@ class Occurrences(NamedTuple):
 
     contexts: Contexts  # same discourses; only `doc`, `first` and `last` of its mentions are set
     beside: np.ndarray  # each occurrence's words at `NEIGHBOUR_POSITIONS`
-    form: np.ndarray  # a number for the way each is written
+    form: np.ndarray  # a number for the way each is written, or 0 for the usual way
     of_mention: np.ndarray  # each mention's row in `contexts`
     definition: np.ndarray  # each mention's nearest definition, as a row of `Documents.definitions`, or -1
     defines: np.ndarray  # whether the mention is the short form in that definition
+
+    def long_forms(self) -> tuple[np.ndarray, list[str], np.ndarray]:
+        """The mentions that have a definition, its long form, and whether that needs support."""
+        rows, definitions = (self.definition >= 0).nonzero()[0], self.contexts.documents.definitions
+        if len(rows) == 0:
+            return rows, [], np.zeros(0, bool)
+        own = definitions.select(["long_form", "needs_support"]).take(self.definition[rows])
+        return rows, own["long_form"].to_pylist(), own["needs_support"].to_numpy()
 
 
 @njit(cache=True)
@@ -64,7 +73,7 @@ def _with_repeats(
 def find_occurrences(contexts: Contexts) -> Occurrences:
     documents, mentions = contexts.documents, contexts.mentions
     definitions, tokens = documents.definitions, documents.tokens
-    definition = nearest_definitions(definitions, mentions.doc, mentions.start, documents.forms(mentions))
+    definition = nearest_definitions(definitions, mentions.doc, mentions.start, forms := documents.forms(mentions))
     first, last, defines = mentions.first.copy(), mentions.last.copy(), np.zeros(len(contexts), bool)
     if len(rows := np.flatnonzero(definition >= 0)):
         short_start, long_start, long_end = (
@@ -87,8 +96,8 @@ def find_occurrences(contexts: Contexts) -> Occurrences:
     unset = np.zeros(len(doc), np.int32)
     everywhere = Mentions(unset, doc.astype(np.int32), unset, unset, unset, unset, first, last)
     occurrences = Contexts(contexts.term, documents, everywhere)
-    form = np.zeros(len(doc), np.int32)  # A repeat's form isn't counted again.
-    form[of_mention] = 1 + form_columns(contexts)
+    form = np.zeros(len(doc), np.int32)
+    form[of_mention] = (1 + form_columns(contexts)) * pc.not_equal(forms, contexts.term).to_numpy(False)
     return Occurrences(
         occurrences, neighbours(occurrences, NEIGHBOUR_POSITIONS), form, of_mention, definition, defines
     )

@@ -21,6 +21,8 @@ MAX_STEMS = 30_000
 DIMENSIONS = 128
 NEIGHBOUR_WORDS = 8_000
 NEIGHBOUR_POSITIONS = np.array([-1, 1, -2, 2, -3, 3])
+POSITION_WEIGHTS = np.array([1, 1, 0.7, 0.7, 0.4, 0.4], np.float32)
+SLOT_SAMPLE = 15_000
 
 
 def unit_rows(matrix: np.ndarray) -> np.ndarray:
@@ -44,14 +46,9 @@ def right_singular_vectors(matrix: csr_array, dimensions: int, rounds: int = 3, 
     return np.ascontiguousarray(basis[:, :dimensions])
 
 
-def _neighbour_vectors(documents: Documents, dimensions: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The SVD of the positive mutual information of content words and the words at each position by them."""
-    n_words = min(NEIGHBOUR_WORDS, len(documents.vocabulary.words))
-    words = np.where(documents.words < n_words, documents.words, UNKNOWN)
-    words = np.insert(words, documents.tokens.offsets.repeat(NEIGHBOUR_POSITIONS.max()), EDGE)
-    shares = (np.bincount(words, minlength=n_words) / len(words)).astype(np.float32)
-    at = np.flatnonzero(documents.vocabulary.stem[words] >= 0)
-    targets, ones, blocks = words[at], np.ones(len(at), np.float32), []
+def _neighbour_vectors(words: np.ndarray, at: np.ndarray, shares: np.ndarray, dimensions: int, seed: int) -> np.ndarray:
+    """The SVD of the positive mutual information of the words `at` and those at each position by them."""
+    n_words, targets, ones, blocks = len(shares), words[at], np.ones(len(at), np.float32), []
     totals = np.bincount(targets, minlength=n_words).astype(np.float32)
     for position in NEIGHBOUR_POSITIONS:
         block = csr_array((ones, (targets, words[at + position])), shape=(n_words, n_words))
@@ -63,9 +60,34 @@ def _neighbour_vectors(documents: Documents, dimensions: int, seed: int) -> tupl
     matrix = diags_array(1 / np.sqrt((matrix**2).sum(axis=1) + 5)) @ matrix
     # The first direction only says how common a word is.
     vectors = unit_rows(right_singular_vectors(matrix, dimensions + 1, seed=seed)[:, 1:])
-    surprisal = -np.log(shares + np.float32(1e-6))
-    vectors = vectors.reshape(len(blocks), n_words, vectors.shape[1]) * np.sqrt(np.abs(surprisal))[:, None]
-    return vectors - (shares @ vectors)[:, None], np.abs(surprisal)
+    return vectors.reshape(len(blocks), n_words, vectors.shape[1])
+
+
+def _with_slots(vocabulary: Vocabulary, documents: Documents, document_topics: np.ndarray, dimensions: int, seed: int) -> Vocabulary:
+    """Slots are centred and whitened, so that grammar, which varies most, doesn't drown out meaning."""
+    n_words, reach = min(NEIGHBOUR_WORDS, len(vocabulary.words)), NEIGHBOUR_POSITIONS.max()
+    offsets = documents.tokens.offsets
+    words = np.insert(np.where(documents.words < n_words, documents.words, UNKNOWN), offsets.repeat(reach), EDGE)
+    shares = (np.bincount(words, minlength=n_words) / len(words)).astype(np.float32)
+    surprisal = np.abs(np.log(shares + np.float32(1e-6)))
+    at = np.flatnonzero(vocabulary.stem[words] >= 0)
+    vectors = _neighbour_vectors(words, at, shares, dimensions, seed)
+    vectors *= POSITION_WEIGHTS[:, None, None] * np.sqrt(surprisal)[:, None]
+    if vectors.size == 0:
+        return replace(vocabulary, neighbour_vectors=vectors, surprisal=surprisal, topic_slots=np.zeros((document_topics.shape[1], 0), np.float32))
+    # The slots to learn from are those of the rarer content words, as ambiguous terms are.
+    doc = np.searchsorted(offsets + reach * np.arange(len(offsets)), at, side="right") - 1
+    at, doc = (column[:: 1 + len(at) // (4 * SLOT_SAMPLE)] for column in (at, doc))
+    typical = np.argsort(-surprisal[words[at]], kind="stable")[: 1 + 2 * len(at) // 3]
+    at, topic = at[typical], document_topics[doc[typical]]
+    slots = sum(block[words[at + position]] for block, position in zip(vectors, NEIGHBOUR_POSITIONS, strict=True))
+    vectors[0] -= (mean := slots.mean(axis=0))
+    slots -= mean
+    variances, axes = eigh(slots.T @ slots / len(slots))
+    whiten = (axes / np.sqrt(np.abs(variances) + 0.1 * variances.mean() + 1e-6)).astype(np.float32)
+    ridge = 20 * np.eye(topic.shape[1], dtype=np.float32)
+    topic_slots = np.linalg.solve(topic.T @ topic + ridge, topic.T @ unit_rows(slots @ whiten))
+    return replace(vocabulary, neighbour_vectors=vectors @ whiten, surprisal=surprisal, topic_slots=topic_slots)
 
 
 def with_vectors(vocabulary: Vocabulary, sample: Texts, seed: int = 0) -> Vocabulary:
@@ -74,11 +96,9 @@ def with_vectors(vocabulary: Vocabulary, sample: Texts, seed: int = 0) -> Vocabu
     documents, dimensions = Documents(sample, vocabulary), min(DIMENSIONS, 2 + len(sample) // 10)
     matrix = document_words(documents)[:, :n_stems]
     vectors = right_singular_vectors(matrix, dimensions, seed=seed)
-    beside, surprisal = _neighbour_vectors(documents, dimensions, seed)
     mean = unit_rows(matrix @ vectors).sum(axis=0) / max(len(sample), 1)
-    return replace(
-        vocabulary, vectors=vectors, mean_vector=mean, neighbour_vectors=beside, surprisal=surprisal
-    )
+    vocabulary = replace(vocabulary, vectors=vectors, mean_vector=mean)
+    return _with_slots(vocabulary, documents, topics(matrix, vocabulary), dimensions, seed)
 
 
 @njit(cache=True, fastmath=True)
@@ -98,4 +118,5 @@ def project(values: np.ndarray, columns: np.ndarray, indptr: np.ndarray, vectors
 def topics(words: csr_array, vocabulary: Vocabulary) -> np.ndarray:
     """Rows of stems as unit vectors, centred so that two random documents have a cosine near 0."""
     projected = project(words.data, words.indices, words.indptr, vocabulary.vectors)
-    return unit_rows(unit_rows(projected) - vocabulary.mean_vector)
+    has_topic = projected.any(axis=1, keepdims=True)
+    return unit_rows(unit_rows(projected) - vocabulary.mean_vector * has_topic)

@@ -11,7 +11,6 @@ from wsd_core.features.vectors import topics, unit_rows
 from wsd_core.features.vocabulary import UNKNOWN
 from wsd_core.features.words import weighted_words
 
-POSITION_WEIGHTS = np.array([1, 1, 0.7, 0.7, 0.4, 0.4], np.float32)
 # The adjacent view has the four nearest words, three pairs of them, and the term's own form.
 PAIRS = np.array([(0, 1), (0, 2), (1, 3)])
 ADJACENT_WEIGHTS = np.array([1, 1, 0.5, 0.5, 0.5, 0.6, 0.6, 0.7], np.float32)
@@ -42,7 +41,7 @@ def _slot_vectors(beside: np.ndarray, starts: np.ndarray, vectors: np.ndarray) -
                 word = beside[mention, position]
                 vector = vectors[position, word if word < vectors.shape[1] else UNKNOWN]
                 for dimension in range(len(own)):
-                    own[dimension] += POSITION_WEIGHTS[position] * vector[dimension]
+                    own[dimension] += vector[dimension]
             squares = np.float32(1e-9)
             for value in own:
                 squares += value * value

@@ -83,6 +83,8 @@ class Vocabulary:
     # What each of the commonest words says about a word near it: (positions, words, dimensions).
     neighbour_vectors: np.ndarray = field(default_factory=lambda: np.zeros((0, 0, 0), np.float32))
     surprisal: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))  # of the same words
+    # The part of a slot that a document's topic accounts for: (topic dimensions, slot dimensions).
+    topic_slots: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.float32))
 
     @cached_property
     def _table(self) -> HashTable:

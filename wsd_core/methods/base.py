@@ -44,7 +44,7 @@ class Method(BaseEstimator):
     uses_supervision: ClassVar[bool] = False
 
     classifier_: Classifier
-    # Optional: the method's own answer for each mention, which is kept over the classifier's.
+    # Optional: the method's own answer for each mention, which is kept over the classifier's, or -1.
     labels_: np.ndarray | None = None
     confidence_: np.ndarray | None = None
     # Optional, by sense: its long forms, commonest first, and its estimated accuracy.
@@ -66,4 +66,6 @@ class Method(BaseEstimator):
 
     def fit_predict(self, contexts: Contexts, y: Supervision | None = None) -> np.ndarray:
         self.fit(contexts, y)
-        return self.predict(contexts) if self.labels_ is None else self.labels_
+        if self.labels_ is None:
+            return self.predict(contexts)
+        return self.labels_ if (self.labels_ >= 0).all() else np.where(self.labels_ < 0, self.predict(contexts), self.labels_)

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 DEFAULT_METHOD = "sensational"
 METHODS = {
+    "auto": "auto.method:Auto",
     "sensational": "sensational.method:Sensational",
     "kmeans": "kmeans:KMeans",
     "buckshot": "kmeans:Buckshot",

@@ -1,8 +1,19 @@
 """What every stored form of classifier has in common."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from wsd_core.features.contexts import Contexts
+
+
+DEFINITION_CONFIDENCE = 0.98
+
+
+class Decision(NamedTuple):
+    probabilities: np.ndarray
+    defined: np.ndarray  # which mentions took their sense from a definition in their document
+    unlisted: dict[int, str]  # by mention: a long form that is none of the senses, and so a sense of its own
 
 
 class Classifier:
@@ -12,9 +23,8 @@ class Classifier:
         """(mentions, senses), each row summing to 1."""
         raise NotImplementedError
 
-    def decide(self, contexts: Contexts) -> tuple[np.ndarray, np.ndarray]:
-        """The probabilities, and which mentions took their sense from a definition in their document."""
-        return self.probabilities(contexts), np.zeros(len(contexts), bool)
+    def decide(self, contexts: Contexts) -> Decision:
+        return Decision(self.probabilities(contexts), np.zeros(len(contexts), bool), {})
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

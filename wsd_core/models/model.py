@@ -41,6 +41,8 @@ class Tags(NamedTuple):
     confidence: np.ndarray
     source: np.ndarray  # index in `SOURCES`
     probabilities: np.ndarray  # (mentions, senses)
+    # By mention: its document defines it as none of the senses. The arrays hold the closest sense.
+    unlisted: dict[int, str]
 
 
 @dataclass(eq=False)
@@ -52,9 +54,10 @@ class Model:
     answers: Answers
     notes: list[str] = field(default_factory=list)  # what the user should know about this fit
     map: MentionMap = field(default_factory=dict)
+    doubts: list[dict[str, Any]] = field(default_factory=list)  # doc_id, text, sense and confidence
 
     def tag(self, contexts: Contexts) -> Tags:
-        probabilities, defined = self.classifier.decide(contexts)
+        probabilities, defined, unlisted = self.classifier.decide(contexts)
         sense, source = probabilities.argmax(axis=1), defined.astype(np.int8) * FROM_DEFINITION
         if len(self.answers.keys):
             at = np.searchsorted(self.answers.keys[:-1], contexts.keys)
@@ -62,7 +65,8 @@ class Model:
             at = at[rows]
             sense[rows], source[rows] = self.answers.sense[at], self.answers.source[at]
             probabilities[rows] = _with_answer(probabilities[rows], sense[rows], self.answers.confidence[at])
-        return Tags(sense, probabilities[np.arange(len(sense)), sense], source, probabilities)
+            unlisted = {row: name for row, name in unlisted.items() if source[row] != FROM_LABEL}
+        return Tags(sense, probabilities[np.arange(len(sense)), sense], source, probabilities, unlisted)
 
 
 def _with_answer(probabilities: np.ndarray, sense: np.ndarray, confidence: np.ndarray) -> np.ndarray:

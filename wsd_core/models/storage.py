@@ -25,6 +25,8 @@ STORED = pa.schema([("name", pa.string()), ("header", pa.string()), ("arrays", p
 # The classifiers that a file may name, and their modules in this package.
 FORMS = {
     "Linear": "linear",
+    "Contextual": "contextual",
+    "KernelMap": "kernel_map",
     "Neighbours": "neighbours",
     "DecisionList": "decision_list",
 }
@@ -97,7 +99,7 @@ def _read(path: Path) -> pa.Table:
 
 def write_vocabulary(path: Path, vocabulary: Vocabulary) -> None:
     # The vectors go first, where they are aligned and so can be used in place.
-    stored = {"vectors": None} | _fields(vocabulary) | {"words": vocabulary.words.to_pylist()}
+    stored = {"vectors": None, "neighbour_vectors": None} | _fields(vocabulary) | {"words": vocabulary.words.to_pylist()}
     _write(path, [_pack("vocabulary", stored)])
 
 
@@ -124,6 +126,9 @@ class StoredModels(Mapping[str, Model]):
         if term not in self._unpacked:
             self._unpacked[term] = unpack_model(self.table, self._rows[term])
         return self._unpacked[term]
+
+    def __contains__(self, term: object) -> bool:
+        return term in self._rows
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._rows)

@@ -1,0 +1,1 @@
+"""The default method. `method.py` reads from top to bottom; docs/auto.md explains it."""
