@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from wsd_core import Corpus, Tagger, Term
 from wsd_core.reading.corpus import read_records
-from wsd_core.report.entries import FACTS, term_entries
+from wsd_core.report.entries import term_entries
 from wsd_core.report.files import write_report
 
 SAMPLE = Path(__file__).parents[1] / "sample"
@@ -18,7 +18,9 @@ DOCUMENTS = pa.schema({"doc_id": pa.string(), "text": pa.string(), "year": pa.in
 
 def sample_documents():
     with (SAMPLE / "citations.xml").open("rb") as stream:
-        last = {row["doc_id"]: row for batch in read_records("citations.xml", stream) for row in batch.to_pylist()}
+        last = {
+            row["doc_id"]: row for batch in read_records("citations.xml", stream) for row in batch.to_pylist()
+        }
     return pa.Table.from_pylist([row for row in last.values() if not row["skipped"]], DOCUMENTS)
 
 
@@ -38,13 +40,11 @@ def plain_senses(mentions, models):
     return pa.Table.from_pylist(rows).drop_columns("name")
 
 
-def plain_facts(mentions, documents):
-    """Every doubtful mention with all its document's text, and a row for each dated mention."""
-    by_id = {row["doc_id"]: row for row in documents.to_pylist()}
-    tagged = [mention | by_id[mention["doc_id"]] for mention in mentions.to_pylist() if mention["sense_id"]]
-    counts = Counter((row["term"], row["sense_id"], row["year"]) for row in tagged if row["year"])
-    rows = [{"term": t, "sense_id": s, "year": year, "mentions": n} for (t, s, year), n in counts.items()]
-    return pa.Table.from_pylist(rows + [row for row in tagged if row["confidence"] < 0.9], FACTS)
+def plain_years(mentions, documents):
+    year = {row["doc_id"]: row["year"] for row in documents.to_pylist()}
+    counts = Counter((row["sense_id"], year[row["doc_id"]]) for row in mentions.to_pylist())
+    rows = [{"sense_id": sense, "year": year, "mentions": n} for (sense, year), n in counts.items() if year]
+    return pa.Table.from_pylist(rows, pa.schema({"sense_id": "string", "year": "int32", "mentions": "int64"}))
 
 
 def write_tables(folder, rows_a_group=16, **tables):
@@ -68,5 +68,5 @@ def finish_run(folder, documents, terms, method="auto", labels=None, senses=None
     senses = plain_senses(mentions, models)
     write_tables(folder, documents=documents, mentions=mentions, senses=senses)
     tagger.save(folder / "models")
-    write_report(folder / "report", term_entries(senses, plain_facts(mentions, documents), models))
+    write_report(folder / "report", term_entries(senses, plain_years(mentions, documents), models))
     return folder

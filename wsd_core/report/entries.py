@@ -1,7 +1,7 @@
 """All that the report says about a term, as plain JSON values."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -9,52 +9,60 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wsd_core.definitions.long_forms import long_form_key
 from wsd_core.models.model import MentionMap, Model
-from wsd_core.naming import EXAMPLE_REACH, snippet
+from wsd_core.naming import EXAMPLE_REACH
 from wsd_core.report.files import Entry
 
-# Two kinds of row, so that one query gives both. Each uses `term`, `sense_id` and its own columns:
-#   a count      year, mentions
-#   a doubt      doc_id, confidence, and the mention at start:end in text, a piece of its document
-FACTS = pa.schema(
-    {"term": pa.string(), "sense_id": pa.string(), "year": pa.int32(), "mentions": pa.int64()}
-    | {"doc_id": pa.string(), "confidence": pa.float32()}
-    | {"text": pa.string(), "start": pa.int32(), "end": pa.int32()}
-)
-DOUBTS, DOUBTFUL_BELOW = 6, 0.9
-TEXT_REACH = EXAMPLE_REACH + 1  # One character more tells `snippet` that the text goes on.
 LONGEST_AXIS = 120  # years; over a longer span, those with no mentions are left out
+MAX_SENSES, MAX_LONG_FORMS = 8, 6
 TERMS_AT_A_TIME = 500
 
 Row = dict[str, Any]
 
 
-def term_entries(senses: pa.Table, facts: pa.Table, models: Mapping[str, Model]) -> Iterator[Entry]:
-    """One for each term of the senses table, commonest first."""
+def term_entries(senses: pa.Table, by_year: pa.Table, models: Mapping[str, Model]) -> Iterator[Entry]:
+    """One for each term of the senses table, commonest first. `by_year` has sense_id, year and mentions."""
     totals = senses.group_by("term").aggregate([("mentions", "sum")])
     terms = totals.sort_by([("mentions_sum", "descending"), ("term", "ascending")])["term"].combine_chunks()
     for first in range(0, len(terms), TERMS_AT_A_TIME):
         some = terms[first : first + TERMS_AT_A_TIME]
-        wanted, is_count = pc.field("term").isin(some), pc.field("mentions").is_valid()
-        own = _by_term(senses.filter(wanted).sort_by([("mentions", "descending")]))
-        counts = _by_term(facts.filter(wanted & is_count).select(["term", "sense_id", "year", "mentions"]))
-        doubts = _by_term(facts.filter(wanted & ~is_count))
+        table = senses.filter(pc.field("term").isin(some)).sort_by([("mentions", "descending")])
+        counts = _grouped(by_year.filter(pc.field("sense_id").isin(table["sense_id"])), "sense_id")
+        own = _grouped(table, "term")
         for term in some.to_pylist():
-            yield _entry(models[term], own[term], counts[term], doubts[term])
+            rows = [sense | {"by_year": counts[sense["sense_id"]]} for sense in own[term]]
+            yield _entry(models[term], _folded(rows, models[term]))
 
 
-def _by_term(table: pa.Table) -> dict[str, list[Row]]:
+def _grouped(table: pa.Table, column: str) -> dict[str, list[Row]]:
     rows = defaultdict(list)
     for row in table.to_pylist():
-        rows[row.pop("term")].append(row)
+        rows[row.pop(column)].append(row)
     return rows
 
 
-def _entry(model: Model, senses: list[Row], counts: list[Row], doubts: list[Row]) -> Entry:
-    place = {sense["sense_id"]: at for at, sense in enumerate(senses)}
+def _folded(senses: list[Row], model: Model) -> list[Row]:
+    """A common abbreviation has hundreds of senses known only from their definitions: the rare become one."""
+    kept = {sense.sense_id for sense in model.senses} | {sense["sense_id"] for sense in senses[:MAX_SENSES]}
+    if len(rare := [sense for sense in senses if sense["sense_id"] not in kept]) < 2:
+        return senses
+    totals = {name: sum(sense[name] for sense in rare) for name in ("mentions", "documents", "share")}
+    other = rare[0] | totals | {"sense_id": None, "sense": f"{len(rare):,} rarer definitions"}
+    other["long_forms"] = [sense["sense"] for sense in rare[:MAX_LONG_FORMS]]
+    other["by_year"] = [row for sense in rare for row in sense["by_year"]]
+    return [*(sense for sense in senses if sense["sense_id"] in kept), other]
+
+
+def _entry(model: Model, senses: list[Row]) -> Entry:
+    """Here a sense is known by its place in `senses`, not in the model."""
+    ids = [sense["sense_id"] for sense in senses]
+    places = [ids.index(sense.sense_id) for sense in model.senses]
     forms = [model.term, *(form for sense in senses for form in sense["forms"])]
+    years = _years([sense.pop("by_year") for sense in senses])
     for sense in senses:
-        sense["examples"] = [_quote(each["doc_id"], each["text"], forms) for each in sense["examples"]]
+        sense["long_forms"] = _other_forms(sense["sense"], sense["long_forms"])
+        sense["examples"] = [_quote(example, forms) for example in sense["examples"]]
     return {
         "term": model.term,
         "method": model.method,
@@ -62,10 +70,18 @@ def _entry(model: Model, senses: list[Row], counts: list[Row], doubts: list[Row]
         "mentions": sum(sense["mentions"] for sense in senses),
         "accuracy": _accuracy(senses),
         "senses": senses,
-        "years": _years(counts, place),
-        "doubts": _doubts(doubts, place),
-        "map": _map(model.map, [place[sense.sense_id] for sense in model.senses]),
+        "years": years,
+        "doubts": [_quote(doubt, forms) | {"sense": places[doubt["sense"]]} for doubt in model.doubts],
+        "map": _map(model.map, places),
     }
+
+
+def _other_forms(name: str, long_forms: list[str]) -> list[str]:
+    """The commonest few, without mere respellings of each other or of the name."""
+    spellings = {long_form_key(name): name}
+    for form in long_forms[: 5 * MAX_LONG_FORMS]:
+        spellings.setdefault(long_form_key(form), form)
+    return list(spellings.values())[1 : MAX_LONG_FORMS + 1]
 
 
 def _accuracy(senses: list[Row]) -> float | None:
@@ -75,41 +91,28 @@ def _accuracy(senses: list[Row]) -> float | None:
     return sum(s["share"] * s["estimated_accuracy"] for s in known) / share if share > 0.5 else None
 
 
-def _quote(doc_id: str, marked: str, forms: Sequence[str]) -> Row:
-    """A snippet as the text before its mention, the mention, and the text after.
+def _quote(example: Row, forms: Sequence[str]) -> Row:
+    """With `parts` in place of its snippet: the text before the mention, the mention, and the text after.
 
     The document may have square brackets of its own, so those round a known form are preferred.
     """
-    pairs = list(re.finditer(r"\[([^][]*)\]", marked))
+    marked, pairs = example["text"], re.finditer(r"\[([^][]*)\]", example["text"])
     best = min(pairs, key=lambda p: (p[1] not in forms, abs(p.start() - EXAMPLE_REACH)), default=None)
     parts = [marked[: best.start()], best[1], marked[best.end() :]] if best else [marked, "", ""]
-    return {"doc_id": doc_id, "parts": parts}
+    return {name: value for name, value in example.items() if name != "text"} | {"parts": parts}
 
 
-def _years(counts: list[Row], place: Mapping[str, int]) -> Row | None:
+def _years(counts: list[list[Row]]) -> Row | None:
     """The years, and for each sense its mentions in each of them."""
-    if not (years := sorted({row["year"] for row in counts})):
+    mentions = [Counter[int]() for _ in counts]
+    for own, rows in zip(mentions, counts, strict=True):
+        for row in rows:
+            own[row["year"]] += row["mentions"]
+    if not (years := sorted({year for own in mentions for year in own})):
         return None
     if years[-1] - years[0] < LONGEST_AXIS:
         years = list(range(years[0], years[-1] + 1))
-    column, mentions = {year: at for at, year in enumerate(years)}, [[0] * len(years) for _ in place]
-    for row in counts:
-        mentions[place[row["sense_id"]]][column[row["year"]]] += row["mentions"]
-    return {"years": years, "mentions": mentions}
-
-
-def _doubts(rows: list[Row], place: Mapping[str, int]) -> list[Row]:
-    """The least certain mentions, one from each document."""
-    chosen: dict[str, Row] = {}
-    for row in sorted(rows, key=lambda row: (row["confidence"], row["doc_id"], row["start"], row["text"])):
-        chosen.setdefault(row["doc_id"], row)
-    return [
-        _quote(
-            doc_id, snippet(row["text"], row["start"], row["end"]), [row["text"][row["start"] : row["end"]]]
-        )
-        | {"sense": place[row["sense_id"]], "confidence": round(row["confidence"], 2)}
-        for doc_id, row in list(chosen.items())[:DOUBTS]
-    ]
+    return {"years": years, "mentions": [[own[year] for year in years] for own in mentions]}
 
 
 def _map(stored: MentionMap, places: list[int]) -> Row | None:

@@ -48,13 +48,12 @@ function quote({ doc_id, parts: [before, form, after] }, sense, ...heading) {
 
 function senseCard(sense, at) {
   const examples = sense.examples.map((example) => quote(example, at));
-  const others = sense.long_forms.filter((form) => form !== sense.sense).slice(0, 4);
   const more = examples.slice(EXAMPLES);
   return html("section", { class: "card sense", style: tint(at) },
     html("div", { class: "spread" }, html("h3", {}, sense.sense), html("h3", {}, percent(sense.share))),
     facts(`${count(sense.mentions, "mention")} in ${count(sense.documents, "document")}`,
       accuracy(sense.estimated_accuracy), sense.concept, sense.sense_id),
-    others.length > 0 && quiet(`Also defined as: ${others.join("; ")}`),
+    sense.long_forms.length > 0 && quiet(`Defined as: ${sense.long_forms.join("; ")}`),
     sense.unreliable && html("p", { class: "quiet warning" }, "Few documents: treat this sense with care."),
     html("p", { class: "keywords" }, sense.keywords.map((word) => html("span", {}, word))),
     html("ul", {}, examples.slice(0, EXAMPLES)),
@@ -109,7 +108,7 @@ function yearsCard({ years: data, senses }) {
     });
     const height = (strip * totals[at]) / most;
     return svg("g", {}, stack, svg("rect", { x, width, y: HEIGHT - 20 - height, height, opacity: 0.45 }),
-      year % every === 0 && svg("text", { x: x + width / 2, y: HEIGHT - 4, "text-anchor": "middle" }, year));
+      (year % every === 0 || totals.length < every) && svg("text", { x: x + width / 2, y: HEIGHT - 4, "text-anchor": "middle" }, year));
   });
   const axis = [0, 0.5, 1].map((share) =>
     svg("text", { x: left - 5, y: top + 4 + tall * (1 - share), "text-anchor": "end" }, percent(share)));
@@ -121,7 +120,7 @@ function doubtsCard(entry) {
   const items = entry.doubts.map((doubt) =>
     quote(doubt, doubt.sense, quiet(named(entry, doubt.sense), ` · confidence ${doubt.confidence.toFixed(2)}`)));
   const advice = quiet("To correct them, label the file that ", html("code", {}, "wsd review"), " writes.");
-  return card("Least certain mentions", items.length ? [html("ul", {}, items), advice] : quiet("None is in doubt."));
+  return card("Least certain mentions of the fitted sample", items.length ? [html("ul", {}, items), advice] : quiet("None is in doubt."));
 }
 
 function termPage(entry) {

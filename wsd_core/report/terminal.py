@@ -56,8 +56,8 @@ def _sense(at: int, sense: dict[str, Any], examples: int) -> Iterator[Renderable
     size = f"{_count(sense['mentions'], 'mention')} in {_count(sense['documents'], 'document')}"
     size += " (few: treat with care)" * sense["unreliable"]
     yield _indented(_facts(sense["sense_id"], size, sense["concept"], accuracy=sense["estimated_accuracy"]))
-    if others := [form for form in sense["long_forms"] if form != sense["sense"]]:
-        yield _indented(_text(f"Also defined as: {'; '.join(others[:4])}"))
+    if sense["long_forms"]:
+        yield _indented(_text(f"Defined as: {'; '.join(sense['long_forms'])}"))
     if sense["keywords"]:
         yield _indented(_text(f"Keywords: {', '.join(sense['keywords'])}"))
     if quotes := sense["examples"][:examples]:
@@ -104,7 +104,7 @@ def show_term(entry: Entry, examples: int) -> Iterator[RenderableType]:
         yield from _years(**entry["years"]) if entry["years"] else ()
         yield from _map(entry["map"]) if entry["map"] else ()
     if entry["doubts"]:
-        yield Text("\nLeast certain mentions", "bold")
+        yield Text("\nLeast certain mentions of the fitted sample", "bold")
         yield _quotes(entry["doubts"], [doubt["sense"] for doubt in entry["doubts"]])
 
 

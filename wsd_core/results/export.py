@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wsd_core.definitions.long_forms import long_form_key
 from wsd_core.errors import InputError
 from wsd_core.results.run import Run
 from wsd_core.results.writing import write_csv
@@ -97,16 +98,30 @@ def _pubtator(documents: pa.Table, mentions: pa.Table) -> Iterator[bytes]:
     yield from join(*lines, notes, "", "\n").cast("binary").to_pylist()
 
 
-def _expanded(documents: pa.Table, mentions: pa.Table) -> Iterator[bytes]:
-    """A corpus in JSON Lines. A short form stays where it is being defined: "heart rate (HR)"."""
-    from wsd_core.definitions.mining import find_definitions  # The other forms need no Numba.
+def _to_expand(documents: pa.Table, mentions: pa.Table) -> Iterator[Row]:
+    """The mentions that have a long form, but not a short form that is being defined: "heart rate (HR)"."""
+    from wsd_core.definitions.linking import nearest_definitions  # Tables of mentions need no Numba.
+    from wsd_core.definitions.mining import find_definitions
 
+    mentions = mentions.select(["doc", "start", "end", "form", "term", "source", "long_form"]).drop_null()
     found = find_definitions(documents["text"])
-    defined = set(zip(found["doc"].to_pylist(), found["short_start"].to_pylist(), strict=True))
+    doc, start = mentions["doc"].to_numpy(), mentions["start"].to_numpy()
+    nearest = nearest_definitions(found, doc, start, mentions["form"].combine_chunks())
+    own = found.select(["short_start", "long_form"]).take(pa.array(nearest, mask=nearest < 0))
+    for mention, definition in zip(_rows(mentions), _rows(own), strict=True):
+        # A sense may hold long forms that aren't the same words, and then the authors' own is the safe one.
+        written = definition["long_form"] if mention["source"] == "definition" else None
+        if written and long_form_key(written) != long_form_key(mention["long_form"]):
+            mention["long_form"] = written
+        if mention["start"] != definition["short_start"]:
+            yield mention
+
+
+def _expanded(documents: pa.Table, mentions: pa.Table) -> Iterator[bytes]:
+    """A corpus in JSON Lines."""
     own = defaultdict(list)
-    for mention in _rows(mentions.select(["doc", "start", "end", "form", "term", "long_form"]).drop_null()):
-        if (mention["doc"], mention["start"]) not in defined:
-            own[mention["doc"]].append(mention)
+    for mention in _to_expand(documents, mentions):
+        own[mention["doc"]].append(mention)
     for doc, document in enumerate(_rows(documents)):
         text, pieces, done = document["text"], [], 0
         for mention in own[doc]:

@@ -11,6 +11,7 @@ from wsd_core.naming import snippet
 from wsd_core.results.choosing import choose
 from wsd_core.results.run import Run
 from wsd_core.sampling import lowest_ranks, sample_ranks
+from wsd_core.text.buffers import as_strings
 from wsd_core.text.matching import given_mentions
 
 SHEET = pa.schema(
@@ -65,12 +66,12 @@ def _sheets(run: Run, pool: pa.Table, per_term: int) -> Iterator[pa.Table]:
     """One table for each term of the pool."""
     pool = pool.sort_by([(column, "ascending") for column in ("term", "doc_id", "start", "end")])
     found = run.documents(pool["doc_id"].unique())
-    texts = found["text"].combine_chunks().take  # by row
+    texts = as_strings(found["text"])
     doc = pc.index_in(pool["doc_id"], found["doc_id"]).to_numpy()
     for rows in np.split(np.arange(len(pool)), np.flatnonzero(np.diff(_codes(pool["term"]))) + 1):
         mentions = pool.take(rows)
         # Each mention gets its own copy of its document, and so its own features.
-        documents = Documents(texts(doc[rows]), run.tagger.vocabulary)
+        documents = Documents(texts.take(doc[rows]), run.tagger.vocabulary)
         spans = np.zeros(len(rows)), np.arange(len(rows)), mentions["start"], mentions["end"]
         contexts = Contexts(mentions["term"][0].as_py(), documents, given_mentions(documents.tokens, *spans))
         chosen, why = choose(contexts, mentions, per_term)

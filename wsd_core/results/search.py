@@ -21,7 +21,8 @@ HITS = pa.schema(
     | {"confidence": pa.float64(), "context": pa.string()}
 )
 CONTEXT_REACH = 60
-MIN_SHIFT = 0.01  # in some sense's probability, for a query's words to count as evidence
+# A query's words must raise a sense's probability by so much, and to so much.
+MIN_SHIFT, MIN_PROBABILITY = 0.01, 1 / 3
 
 Row = dict[str, Any]
 
@@ -80,14 +81,14 @@ def _inferred(run: Run, senses: list[Row], before: str, after: str) -> Meaning:
     # An unknown word in the place of each of the query's leaves only the words themselves as evidence.
     blank = [re.sub(r"\w+", "qzxqz", words) for words in (before, after)]
     with_words, without = _probabilities(run, term, before, after), _probabilities(run, term, *blank)
-    if all(abs(with_words[name] - without[name]) < MIN_SHIFT for name in without):
+    favoured = [s for s in senses if with_words.get(s["sense"], 0) >= without.get(s["sense"], 0) + MIN_SHIFT]
+    best = max(favoured, key=lambda sense: with_words[sense["sense"]], default=None)
+    if best is None or with_words[best["sense"]] < MIN_PROBABILITY:
         names = ", ".join(repr(sense["sense"]) for sense in senses[:10])
         raise InputError(
-            f"nothing in the query tells the senses of {term!r} apart; add words, or name one: {names}"
+            f"the query doesn't tell the senses of {term!r} apart; add words, or name one: {names}"
         )
-    favoured = [s for s in senses if with_words.get(s["sense"], 0) > without.get(s["sense"], 0)] or senses
-    best = max(favoured, key=lambda sense: with_words.get(sense["sense"], 0))
-    return _meaning(best, with_words.get(best["sense"], 0))
+    return _meaning(best, with_words[best["sense"]])
 
 
 def _probabilities(run: Run, term: str, before: str, after: str) -> dict[str, float]:

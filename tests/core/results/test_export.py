@@ -108,6 +108,13 @@ def test_only_confident_mentions_with_a_long_form_are_expanded(run):
     }
 
 
+def test_a_document_that_defines_the_term_in_other_words_keeps_them(tmp_path):
+    tagged = SENSES[0] | {"doc_id": "1", "form": "PD", "confidence": 1, "source": "definition"}
+    spans = [tagged | {"start": start, "end": start + 2} for start in (21, 26)]
+    run = make_run(tmp_path, {"1": "A pressure dialysis (PD). PD."}, spans)
+    assert json.load(exported(run, "expanded"))["text"] == "A pressure dialysis (PD). pressure dialysis."
+
+
 @settings(max_examples=20)
 @given(
     st.lists(st.integers(0, 120), unique=True, max_size=12),

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 
 import numpy as np
 import pandas as pd
@@ -118,7 +119,7 @@ def test_a_query_names_a_sense_or_implies_one(run, query, sense):
     ("query", "cause"),
     [
         ("PD", "add words, or name one: .*peritoneal dialysis"),
-        ("PD xylophone", "tells the senses of 'PD' apart"),
+        ("PD xylophone", "doesn't tell the senses of 'PD' apart"),
         ("", "no term"),
     ],
 )
@@ -137,3 +138,12 @@ def test_search_lists_each_document_of_the_sense_once(run):
     printed = CliRunner().invoke(search_command, [str(run.folder), "calcitonin", "--limit", "11"]).stdout
     rows = list(csv.reader(io.StringIO(printed), delimiter="\t"))
     assert [row[0] for row in rows] == hits["doc_id"][:11].tolist() and all("[CT" in row[3] for row in rows)
+
+
+def test_the_output_of_tag_is_searched_with_the_models_that_it_names(run, tmp_path):
+    for table in ("documents", "mentions", "senses"):
+        (tmp_path / table).symlink_to(run.folder / table)
+    with pytest.raises(InputError, match="holds no models"):
+        interpret(Run(tmp_path), "PD tremor")
+    (tmp_path / "run.json").write_text(json.dumps({"model": str(run.folder)}))
+    assert interpret(Run(tmp_path), "PD tremor") == interpret(run, "PD tremor")
