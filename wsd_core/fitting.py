@@ -8,6 +8,7 @@ from wsd_core.methods.base import Method, Supervision
 from wsd_core.methods.registry import method_name
 from wsd_core.models.model import FROM_LABEL, FROM_MODEL, Answers, Model, Sense
 from wsd_core.naming import describe
+from wsd_core.report.doubts import least_certain
 from wsd_core.report.maps import draw_map
 
 
@@ -39,7 +40,7 @@ def fit_term(contexts: Contexts, method: Method, supervision: Supervision | None
     answers = _answers(contexts, method, supervision.labels)
     model = Model(contexts.term, method_name(method), [], method.classifier_, answers, list(method.notes_))
     tags = model.tag(contexts)
-    model.map = draw_map(contexts, tags.sense, method)
+    model.map, model.doubts = draw_map(contexts, tags.sense, method), least_certain(contexts, tags)
     n_senses = tags.probabilities.shape[1]
     long_forms = list(method.long_forms_) or [[] for _ in range(n_senses)]
     accuracy = list(method.accuracy_) or [None] * n_senses
