@@ -1,5 +1,6 @@
 """The state of one run: its session, the tables written so far, and what goes into run.json."""
 
+import math
 import platform
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -31,7 +32,7 @@ class Job:
     def __init__(self, command: str, out: str, settings: Settings, resources: ExitStack) -> None:
         self.command, self.settings, self.started = command, settings, time.time()
         self.scratch = Path(resources.enter_context(TemporaryDirectory(prefix="wsd-")))  # on the driver
-        self.small = False  # whether the corpus is; it counts only before Spark starts
+        self.corpus_bytes = math.inf  # until it is known
         self.stage = Stages(lambda: self.spark)
         self.tables: Tables = {}
         self.counts: dict[str, Any] = {}
@@ -45,7 +46,7 @@ class Job:
     @cached_property
     def spark(self) -> SparkSession:
         """Started on first use, so that a refusal or a run with nothing to do needn't wait for Java."""
-        return self._resources.enter_context(spark_session(self.settings, self.small))
+        return self._resources.enter_context(spark_session(self.settings, self.corpus_bytes))
 
     @cached_property
     def earlier(self) -> Snapshot:

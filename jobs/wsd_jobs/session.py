@@ -1,6 +1,7 @@
 """Start and stop Spark, keep its noise off the terminal, and turn its failures into one line."""
 
 import logging
+import math
 import os
 import re
 import sys
@@ -28,22 +29,28 @@ DEFAULTS = {
     "spark.python.sql.dataFrameDebugging.enabled": "false",
     "spark.python.daemon.module": "wsd_jobs.daemon",
     "spark.sql.files.maxPartitionBytes": "64m",
+    "spark.sql.icu.caseMappings.enabled": "false",  # ICU is slow to load and to run.
     "spark.sql.broadcastTimeout": "-1",
     "spark.hadoop.parquet.block.size": str(32 << 20),  # bounds a writer's memory, and lets big parts split
     "spark.hadoop.mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
 }
+JAVA_OPTIONS = [
+    *("-XX:+UseParallelGC", "-XX:-UsePerfData", "-XX:ReservedCodeCacheSize=240m"),
+    "-XX:MetaspaceSize=256m",  # Below it, loading Spark's classes sets off full collections.
+    *("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"),  # They are PySpark's own jars.
+]
+# Sizes of input below which a local run is too short to repay Spark's query tuning, and Java's best compiler.
+SMALL_BYTES, QUICK_COMPILER_BYTES = 128 << 20, 2 << 30
 
 
-def _local_defaults(small: bool) -> dict[str, str]:
-    cores = os.cpu_count() or 1
-    java = (
-        "-XX:+UseParallelGC -XX:-UsePerfData -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
-    )
+def _local_defaults(corpus_bytes: float) -> dict[str, str]:
+    cores, small = os.cpu_count() or 1, corpus_bytes < SMALL_BYTES
+    java = JAVA_OPTIONS + ["-XX:TieredStopAtLevel=1"] * (corpus_bytes < QUICK_COMPILER_BYTES)
     conf = {
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.memory": f"{1024 + 512 * cores}m",
-        "spark.driver.extraJavaOptions": java + " -XX:TieredStopAtLevel=1" * small,
+        "spark.driver.extraJavaOptions": " ".join(java),
         "spark.ui.enabled": "false",
         "spark.sql.shuffle.partitions": str(cores if small else 4 * cores),
         "spark.sql.sources.parallelPartitionDiscovery.threshold": "100000",  # Listing needs no Spark job.
@@ -66,7 +73,7 @@ def _standard_error_to(log: Path) -> Iterator[None]:
         os.close(original)
 
 
-def _start(settings: Settings, small: bool, log: Path) -> SparkSession:
+def _start(settings: Settings, corpus_bytes: float, log: Path) -> SparkSession:
     chosen = {key: str(value) for key, value in settings.spark.items()}
     if settings.master:
         chosen["spark.master"] = settings.master
@@ -79,7 +86,7 @@ def _start(settings: Settings, small: bool, log: Path) -> SparkSession:
     os.environ.update(java_environment())
     conf = DEFAULTS | {"spark.master": chosen.get("spark.master", "local[*]")}
     if conf["spark.master"].startswith("local"):
-        conf |= _local_defaults(small)
+        conf |= _local_defaults(corpus_bytes)
         os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
         # Another Spark's jars wouldn't match the PySpark that was imported.
         os.environ["SPARK_HOME"] = str(Path(sys.modules["pyspark"].__path__[0]))
@@ -100,10 +107,10 @@ def _one_line(error: Exception, log: Path) -> InputError:
 
 
 @contextmanager
-def spark_session(settings: Settings, small: bool = False) -> Iterator[SparkSession]:
+def spark_session(settings: Settings, corpus_bytes: float = math.inf) -> Iterator[SparkSession]:
     """A session for one job. One that the calling program already has is used, and left running.
 
-    For a `small` corpus, a local Spark is tuned to start quickly rather than to reach its top speed.
+    For a small corpus, a local Spark is tuned to start quickly rather than to reach its top speed.
     """
     for logger in ("py4j", "DataFrameQueryContextLogger", "SQLQueryContextLogger"):
         logging.getLogger(logger).disabled = True
@@ -111,7 +118,7 @@ def spark_session(settings: Settings, small: bool = False) -> Iterator[SparkSess
         log = Path(file.name)
     borrowed, spark, keep_log = SparkSession.getActiveSession(), None, False
     try:
-        spark = borrowed or _start(settings, small, log)
+        spark = borrowed or _start(settings, corpus_bytes, log)
         yield spark
     except (PySparkException, Py4JError) as error:
         failure = _one_line(error, log)

@@ -17,7 +17,7 @@ def spark():
     from wsd_jobs.session import spark_session
     from wsd_jobs.settings import Settings
 
-    with spark_session(Settings(master="local[2]"), small=True) as session:
+    with spark_session(Settings(master="local[2]"), corpus_bytes=0) as session:
         yield session
 
 

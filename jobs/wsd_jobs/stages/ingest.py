@@ -88,7 +88,7 @@ def read_files(spark: SparkSession, files: Sequence[InputFile], columns: Mapping
     return records.withColumn("content", F.when(F.col("version").isNull(), F.xxhash64("text")))
 
 
-def _with_reasons(events: DataFrame) -> DataFrame:
+def _contested(events: DataFrame) -> DataFrame:
     """The last event for a PMID and version wins, and then the highest version that is left.
 
     A user's own records have no version: their ids may only repeat with the same text.
@@ -110,6 +110,14 @@ def _with_reasons(events: DataFrame) -> DataFrame:
     )
     decided = ranked.withColumns({"reason": reason, "winner": F.when(reason == CLASH, winner)})
     return decided.select(EVENTS.names)
+
+
+def _with_reasons(events: DataFrame) -> DataFrame:
+    """Most ids have one event, and those are spared the sorting."""
+    repeated = events.groupBy("doc_id").count().where("count > 1").select("doc_id")
+    lone = events.join(repeated, "doc_id", "left_anti").withColumn("reason", F.col("skipped"))
+    contested = _contested(events.join(repeated, "doc_id", "left_semi"))
+    return contested.unionByName(lone, allowMissingColumns=True)
 
 
 def _events(records: DataFrame) -> DataFrame:

@@ -15,8 +15,6 @@ from wsd_jobs.stages import ingest, spans
 from wsd_jobs.storage.files import is_local
 from wsd_jobs.storage.inputs import InputFile, list_inputs
 
-SMALL_BYTES = 128 << 20  # of input, below which Spark's start-up matters more than its top speed
-
 
 class Corpus(NamedTuple):
     documents: DataFrame
@@ -28,7 +26,7 @@ class Corpus(NamedTuple):
 def list_files(job: Job, arguments: Sequence[str], request: Request, rebuild: bool) -> list[InputFile]:
     spark = None if all(map(is_local, arguments)) else job.spark
     files, passed_over = list_inputs(spark, arguments, request.files.values())
-    job.small = sum(file.size for file in files) < SMALL_BYTES
+    job.corpus_bytes = sum(file.size for file in files)
     job.history.files = history.identify(files, job.settings, job.past)
     if not rebuild:
         history.refuse_missing(job.past.files, job.history.files)
