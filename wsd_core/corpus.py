@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from sklearn.base import clone
 
 from wsd_core.errors import InputError
 from wsd_core.features.contexts import Contexts, Documents
@@ -18,9 +19,11 @@ from wsd_core.models.model import Sense
 from wsd_core.sampling import SAMPLE_SIZE, sample_ranks
 from wsd_core.tagging import Tagger
 from wsd_core.text.buffers import Texts, as_strings
-from wsd_core.text.matching import Matcher, Mentions, given_mentions
+from wsd_core.text.matching import Matcher, given_mentions
 from wsd_core.text.terms import Seed, Term
 from wsd_core.text.tokens import tokenize
+
+Labels = Mapping[tuple[str, int], str]
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Corpus:
         term: str | Term,
         method: str | Method = DEFAULT_METHOD,
         senses: int | None = None,
-        labels: Mapping[tuple[str, int], str] | None = None,
+        labels: Labels | None = None,
         seeds: Sequence[Seed] = (),
         sample_size: int = SAMPLE_SIZE,
     ) -> Result:
@@ -69,19 +72,35 @@ class Corpus:
         term = Term(term) if isinstance(term, str) else term
         if isinstance(method, str):
             method = make_method(method, senses or term.senses, self.seed)
+        elif senses:
+            method = clone(method).set_params(senses=senses)
         contexts, models = self.contexts(term), {}
-        if len(contexts):
-            sample, supervision = self._sample(contexts, labels or {}, seeds, sample_size)
+        if len(contexts) or labels:
+            sample, supervision = self.sample(contexts, labels, seeds, sample_size)
             models[term.name] = fit_term(sample, method, supervision)
         tagger = Tagger(self.vocabulary, [term], models)
         mentions = pa.Table.from_batches([tagger.tag_mentions(self.documents, contexts.mentions)])
         return Result(models[term.name].senses if models else [], mentions, tagger)
 
-    def _sample(
-        self, contexts: Contexts, labels: Mapping[tuple[str, int], str], seeds: Sequence[Seed], size: int
+    def fit(self, terms: Iterable[str | Term], method: str = DEFAULT_METHOD) -> Tagger:
+        """A tagger for many terms, which are all found in one pass."""
+        listed = [Term(term) if isinstance(term, str) else term for term in terms]
+        mentions, models = Matcher(listed).find(self.documents.tokens), {}
+        for _, contexts in self.documents.contexts(mentions, [term.name for term in listed]):
+            sample, supervision = self.sample(contexts)
+            senses = listed[contexts.mentions.term[0]].senses
+            models[contexts.term] = fit_term(sample, make_method(method, senses, self.seed), supervision)
+        return Tagger(self.vocabulary, listed, models)
+
+    def sample(
+        self,
+        contexts: Contexts,
+        labels: Labels | None = None,
+        seeds: Sequence[Seed] = (),
+        size: int = SAMPLE_SIZE,
     ) -> tuple[Contexts, Supervision]:
         """The sample and the labelled documents, in order of rank as in the Spark job."""
-        mentions = contexts.mentions
+        mentions, labels = contexts.mentions, labels or {}
         spans = list(
             zip(self.documents.ids.take(mentions.doc).to_pylist(), mentions.start.tolist(), strict=True)
         )
@@ -95,7 +114,7 @@ class Corpus:
         _, first, doc = np.unique(ranks[rows], return_index=True, return_inverse=True)
         kept = mentions.doc[rows[first]]
         documents = Documents(self.documents.texts.take(kept), self.vocabulary, self.documents.ids.take(kept))
-        sample: Mentions = given_mentions(
+        sample = given_mentions(
             documents.tokens, np.zeros_like(doc), doc, mentions.start[rows], mentions.end[rows]
         )
         supervision = Supervision.of([labels.get(spans[row]) for row in rows], seeds, added[rows])

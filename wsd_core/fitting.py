@@ -39,7 +39,7 @@ def fit_term(contexts: Contexts, method: Method, supervision: Supervision | None
     method.fit(contexts, supervision)
     answers = _answers(contexts, method, supervision.labels)
     model = Model(contexts.term, method_name(method), [], method.classifier_, answers, list(method.notes_))
-    tags = model.tag(contexts)
+    tags = model.tag(contexts, method.decision_)
     model.map, model.doubts = draw_map(contexts, tags.sense, method), least_certain(contexts, tags)
     n_senses = tags.probabilities.shape[1]
     long_forms = list(method.long_forms_) or [[] for _ in range(n_senses)]

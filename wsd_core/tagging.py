@@ -145,5 +145,7 @@ class Tagger:
                 probabilities = {sense.name: p for sense, p in zip(senses, listed.tolist(), strict=False)}
                 span = int(contexts.mentions.start[row]), int(contexts.mentions.end[row])
                 answer = best.sense_id, best.name, confidence, SOURCES[tags.source[row]]
-                tagged.append(TaggedMention(contexts.term, *span, *answer, probabilities | {best.name: confidence}))
+                tagged.append(
+                    TaggedMention(contexts.term, *span, *answer, probabilities | {best.name: confidence})
+                )
         return sorted(tagged, key=lambda mention: mention.start)

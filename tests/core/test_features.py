@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from wsd_core import Corpus
 from wsd_core.features.contexts import Contexts, Documents
-from wsd_core.features.occurrences import find_occurrences
+from wsd_core.features.occurrences import Occurrences
 from wsd_core.features.words import bag_of_words, weighted_words
 from wsd_core.sampling import lowest_ranks, sample_ranks
 from wsd_core.text.matching import Matcher
@@ -46,10 +46,10 @@ def test_bags_and_weights_equal_a_plain_version(texts):
 def test_a_definition_is_hidden_and_repeats_of_a_given_span_are_read():
     text = "Mild Parkinson disease (PD) worsens. Late PD or pd, PD-L1."
     corpus = Corpus([text])
-    occurrences = find_occurrences(corpus.contexts_at("PD", [(0, 24, 26)]))
+    occurrences = Occurrences(corpus.contexts_at("PD", [(0, 24, 26)]))
     beside = corpus.vocabulary.words.take(occurrences.beside[:, :2].ravel()).to_pylist()
     assert beside == ["mild", "worsens", "late", "or"]
-    assert occurrences.long_forms()[1] == ["Parkinson disease"]
+    assert occurrences.long_forms()[2] == ["Parkinson disease"]
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 50)), unique=True), st.integers(1, 4))

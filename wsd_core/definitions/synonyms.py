@@ -16,7 +16,9 @@ _ALIKE = """
     spectrometry spectroscopy | enzyme protein | blocker antagonist inhibitor
 """
 _HEADS = {
-    stem(word): stem(group.split()[0]) for group in _ALIKE.strip().replace("\n", "|").split("|") for word in group.split()
+    stem(word): stem(group.split()[0])
+    for group in _ALIKE.strip().replace("\n", "|").split("|")
+    for word in group.split()
 }
 _OPPOSED = ("hyper", "hypo", "intra", "inter", "extra", "micro", "macro", "trans", "anti", "poly")
 
@@ -27,18 +29,35 @@ def _content(long_form: str) -> tuple[str, ...]:
     return tuple(_HEADS.get(word, word) for word in stems)
 
 
-def _partners(word: str, other: str) -> bool:
-    """The same word, one inside a compound ("radiotherapy"), or two that start alike past any prefix."""
-    if word == other or (min(len(word), len(other)) >= 4 and (word in other or other in word)):
+def _partners(word: str, other: str, letters: int) -> bool:
+    """The same word, the head of a compound ("radiotherapy"), or two whose first letters agree past any prefix."""
+    shorter, longer = sorted((word, other), key=len)
+    if word == other or (len(shorter) >= 5 and longer.endswith(shorter)):
         return True
-    shared = 4 + next((len(prefix) for prefix in _OPPOSED if word.startswith(prefix)), 0)
-    return len(word) >= shared and word[:shared] == other[:shared]
+    shared = letters + next((len(prefix) for prefix in _OPPOSED if word.startswith(prefix)), 0)
+    return len(shorter) >= shared and word[:shared] == other[:shared]
 
 
+@lru_cache(CACHE_SIZE)
 def word_agreement(one: str, other: str) -> float:
     """The share of one long form's content words that have a partner in the other, whichever is higher."""
     first, second = _content(one), _content(other)
-    partnered = [[_partners(a, b) for b in second] for a in first]
-    if not first or not second:
-        return 0.0
-    return max(sum(map(any, partnered)) / len(first), sum(map(any, zip(*partnered, strict=True))) / len(second))
+    if not any(_partners(a, b, letters=8) for a in first for b in second):
+        return 0.0  # A short start alone is chance: "methionine", "methotrexate".
+    partnered = [[_partners(a, b, letters=4) for b in second] for a in first]
+    return max(
+        sum(map(any, partnered)) / len(first), sum(map(any, zip(*partnered, strict=True))) / len(second)
+    )
+
+
+def synonym_odds(one: str, other: str) -> float:
+    """Log odds to add to those from the contexts.
+
+    A shared head says little ("prostate cancer", "pancreatic cancer"); a long shared first word says more.
+    """
+    agreement = word_agreement(one, other)
+    if agreement == 1:
+        return 3
+    if agreement > 0 and len(first := _content(one)[0]) >= 10 and first == _content(other)[0]:
+        return -1
+    return -3 if agreement > 0.6 else -9

@@ -1,6 +1,7 @@
 """The words right beside each mention, stop words and symbols included, and the mention's own form."""
 
 import numpy as np
+from numba import njit
 from scipy.sparse import csr_array
 
 from wsd_core.features.contexts import Contexts
@@ -11,15 +12,29 @@ POSITIONS = np.array([-1, 1, -2, 2])
 FORM_COLUMNS = 4096
 
 
+@njit(cache=True)
+def _words_beside(
+    words: np.ndarray,
+    offsets: np.ndarray,
+    doc: np.ndarray,
+    first: np.ndarray,
+    last: np.ndarray,
+    positions: np.ndarray,
+) -> np.ndarray:
+    beside = np.empty((len(doc), len(positions)), np.int32)
+    for row in range(len(doc)):
+        for column, position in enumerate(positions):
+            at = (first[row] if position < 0 else last[row] - 1) + position
+            beside[row, column] = words[at] if offsets[doc[row]] <= at < offsets[doc[row] + 1] else EDGE
+    return beside
+
+
 def neighbours(contexts: Contexts, positions: np.ndarray = POSITIONS) -> np.ndarray:
     """The word id at each position from each mention: (mentions, positions)."""
     mentions, documents = contexts.mentions, contexts.documents
-    at = np.where(positions < 0, mentions.first[:, None], mentions.last[:, None] - 1) + positions
-    offsets = documents.tokens.offsets
-    inside = (at >= offsets[mentions.doc, None]) & (at < offsets[mentions.doc + 1, None])
-    words = np.full(at.shape, EDGE, np.int32)
-    words[inside] = documents.words[at[inside]]
-    return words
+    return _words_beside(
+        documents.words, documents.tokens.offsets, mentions.doc, mentions.first, mentions.last, positions
+    )
 
 
 def form_columns(contexts: Contexts) -> np.ndarray:

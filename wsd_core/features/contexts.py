@@ -3,16 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numba import njit
 
+from wsd_core.definitions.linking import ShortForms, short_forms
 from wsd_core.definitions.mining import find_definitions
 from wsd_core.features.vocabulary import Vocabulary
 from wsd_core.text.buffers import Texts, as_strings
 from wsd_core.text.hashing import extend, hash_strings, mix
 from wsd_core.text.matching import Mentions
+from wsd_core.text.offsets import covering_tokens, to_bytes
 from wsd_core.text.tokens import Tokens, span_texts, tokenize
 
 
@@ -28,6 +31,14 @@ def _mention_keys(tokens: Tokens, id_hashes: np.ndarray, doc: np.ndarray, first:
                 content = extend(content, tokens.hash[at])
         keys[row] = mix(extend(mix(content), first[row] - low))
     return keys
+
+
+class LongForms(NamedTuple):
+    """Those of a batch's definitions."""
+
+    written: list[str]  # each distinct one
+    kind: np.ndarray  # by definition: twice its index in `written`, plus 1 if it needs support
+    tokens: np.ndarray  # by definition: first and last
 
 
 class Documents:
@@ -47,6 +58,21 @@ class Documents:
     @cached_property
     def definitions(self) -> pa.Table:
         return find_definitions(self.texts)
+
+    @cached_property
+    def short_forms(self) -> ShortForms:
+        return short_forms(self.definitions)
+
+    @cached_property
+    def long_forms(self) -> LongForms:
+        doc, definitions = self.short_forms.doc, self.definitions
+        start, end = (
+            to_bytes(self.tokens, doc, definitions[side].to_numpy()) for side in ("long_start", "long_end")
+        )
+        encoded = definitions["long_form"].combine_chunks().dictionary_encode()
+        kind = 2 * encoded.indices.to_numpy() + definitions["needs_support"].to_numpy()
+        tokens = np.column_stack(covering_tokens(self.tokens, doc, start, end))
+        return LongForms(encoded.dictionary.to_pylist(), kind, tokens)
 
     def forms(self, mentions: Mentions) -> pa.Array:
         """Each mention as it is written."""

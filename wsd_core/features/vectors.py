@@ -46,7 +46,9 @@ def right_singular_vectors(matrix: csr_array, dimensions: int, rounds: int = 3, 
     return np.ascontiguousarray(basis[:, :dimensions])
 
 
-def _neighbour_vectors(words: np.ndarray, at: np.ndarray, shares: np.ndarray, dimensions: int, seed: int) -> np.ndarray:
+def _neighbour_vectors(
+    words: np.ndarray, at: np.ndarray, shares: np.ndarray, dimensions: int, seed: int
+) -> np.ndarray:
     """The SVD of the positive mutual information of the words `at` and those at each position by them."""
     n_words, targets, ones, blocks = len(shares), words[at], np.ones(len(at), np.float32), []
     totals = np.bincount(targets, minlength=n_words).astype(np.float32)
@@ -63,31 +65,44 @@ def _neighbour_vectors(words: np.ndarray, at: np.ndarray, shares: np.ndarray, di
     return vectors.reshape(len(blocks), n_words, vectors.shape[1])
 
 
-def _with_slots(vocabulary: Vocabulary, documents: Documents, document_topics: np.ndarray, dimensions: int, seed: int) -> Vocabulary:
+def _with_slots(
+    vocabulary: Vocabulary, documents: Documents, document_topics: np.ndarray, dimensions: int, seed: int
+) -> Vocabulary:
     """Slots are centred and whitened, so that grammar, which varies most, doesn't drown out meaning."""
     n_words, reach = min(NEIGHBOUR_WORDS, len(vocabulary.words)), NEIGHBOUR_POSITIONS.max()
     offsets = documents.tokens.offsets
-    words = np.insert(np.where(documents.words < n_words, documents.words, UNKNOWN), offsets.repeat(reach), EDGE)
+    words = np.insert(
+        np.where(documents.words < n_words, documents.words, UNKNOWN), offsets.repeat(reach), EDGE
+    )
     shares = (np.bincount(words, minlength=n_words) / len(words)).astype(np.float32)
     surprisal = np.abs(np.log(shares + np.float32(1e-6)))
     at = np.flatnonzero(vocabulary.stem[words] >= 0)
     vectors = _neighbour_vectors(words, at, shares, dimensions, seed)
     vectors *= POSITION_WEIGHTS[:, None, None] * np.sqrt(surprisal)[:, None]
     if vectors.size == 0:
-        return replace(vocabulary, neighbour_vectors=vectors, surprisal=surprisal, topic_slots=np.zeros((document_topics.shape[1], 0), np.float32))
+        return replace(
+            vocabulary,
+            neighbour_vectors=vectors,
+            surprisal=surprisal,
+            topic_slots=np.zeros((document_topics.shape[1], 0), np.float32),
+        )
     # The slots to learn from are those of the rarer content words, as ambiguous terms are.
     doc = np.searchsorted(offsets + reach * np.arange(len(offsets)), at, side="right") - 1
     at, doc = (column[:: 1 + len(at) // (4 * SLOT_SAMPLE)] for column in (at, doc))
     typical = np.argsort(-surprisal[words[at]], kind="stable")[: 1 + 2 * len(at) // 3]
     at, topic = at[typical], document_topics[doc[typical]]
-    slots = sum(block[words[at + position]] for block, position in zip(vectors, NEIGHBOUR_POSITIONS, strict=True))
+    slots = sum(
+        block[words[at + position]] for block, position in zip(vectors, NEIGHBOUR_POSITIONS, strict=True)
+    )
     vectors[0] -= (mean := slots.mean(axis=0))
     slots -= mean
     variances, axes = eigh(slots.T @ slots / len(slots))
     whiten = (axes / np.sqrt(np.abs(variances) + 0.1 * variances.mean() + 1e-6)).astype(np.float32)
     ridge = 20 * np.eye(topic.shape[1], dtype=np.float32)
     topic_slots = np.linalg.solve(topic.T @ topic + ridge, topic.T @ unit_rows(slots @ whiten))
-    return replace(vocabulary, neighbour_vectors=vectors @ whiten, surprisal=surprisal, topic_slots=topic_slots)
+    return replace(
+        vocabulary, neighbour_vectors=vectors @ whiten, surprisal=surprisal, topic_slots=topic_slots
+    )
 
 
 def with_vectors(vocabulary: Vocabulary, sample: Texts, seed: int = 0) -> Vocabulary:

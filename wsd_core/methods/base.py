@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from wsd_core.features.contexts import Contexts
-from wsd_core.models.classifier import Classifier
+from wsd_core.models.classifier import Classifier, Decision
 from wsd_core.text.terms import Seed
 
 
@@ -47,6 +47,8 @@ class Method(BaseEstimator):
     # Optional: the method's own answer for each mention, which is kept over the classifier's, or -1.
     labels_: np.ndarray | None = None
     confidence_: np.ndarray | None = None
+    # Optional: the classifier's decision on the fitted contexts, if the method has it at hand.
+    decision_: Decision | None = None
     # Optional, by sense: its long forms, commonest first, and its estimated accuracy.
     long_forms_: Sequence[list[str]] = ()
     accuracy_: Sequence[float | None] = ()
@@ -68,4 +70,8 @@ class Method(BaseEstimator):
         self.fit(contexts, y)
         if self.labels_ is None:
             return self.predict(contexts)
-        return self.labels_ if (self.labels_ >= 0).all() else np.where(self.labels_ < 0, self.predict(contexts), self.labels_)
+        return (
+            self.labels_
+            if (self.labels_ >= 0).all()
+            else np.where(self.labels_ < 0, self.predict(contexts), self.labels_)
+        )

@@ -5,7 +5,9 @@ import numpy as np
 from wsd_core.models.classifier import softmax
 
 
-def calibrate(scores: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None) -> tuple[float, np.ndarray]:
+def calibrate(
+    scores: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None
+) -> tuple[float, np.ndarray]:
     """The scale and biases with which `softmax(scale * scores + biases)` best predicts the labels.
 
     Newton's method on Platt's softened targets, which keep the scale finite on separable scores.

@@ -8,7 +8,7 @@ from wsd_core.errors import InputError
 if TYPE_CHECKING:
     from wsd_core.methods.base import Method
 
-DEFAULT_METHOD = "sensational"
+DEFAULT_METHOD = "auto"
 METHODS = {
     "auto": "auto.method:Auto",
     "sensational": "sensational.method:Sensational",

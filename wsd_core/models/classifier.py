@@ -6,7 +6,6 @@ import numpy as np
 
 from wsd_core.features.contexts import Contexts
 
-
 DEFINITION_CONFIDENCE = 0.98
 
 
@@ -20,7 +19,7 @@ class Classifier:
     """A subclass is a dataclass whose fields are NumPy arrays or JSON values, listed in `storage.FORMS`."""
 
     def probabilities(self, contexts: Contexts) -> np.ndarray:
-        """(mentions, senses), each row summing to 1."""
+        """(mentions, senses), each row summing to 1, less any chance that no sense is right."""
         raise NotImplementedError
 
     def decide(self, contexts: Contexts) -> Decision:

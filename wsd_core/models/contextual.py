@@ -8,7 +8,7 @@ import numpy as np
 from wsd_core.definitions.long_forms import long_form_key
 from wsd_core.definitions.synonyms import word_agreement
 from wsd_core.features.contexts import Contexts
-from wsd_core.features.occurrences import Occurrences, find_occurrences
+from wsd_core.features.occurrences import Occurrences
 from wsd_core.features.views import Views, find_views
 from wsd_core.models.classifier import DEFINITION_CONFIDENCE, Classifier, Decision, softmax
 from wsd_core.models.linear import SparseWeights
@@ -32,7 +32,7 @@ class Contextual(Classifier):
     topic_weights: np.ndarray
     slot_weights: np.ndarray
     bias: np.ndarray
-    blur: np.ndarray  # (senses, senses): passes some probability to senses that may really be the same
+    trust: np.ndarray  # by sense: the chance that it wasn't wrongly merged or split off
     shares: np.ndarray
     seldom_defined: np.ndarray  # by sense; only these can overrule a definition
     cues: np.ndarray  # `cue_keys`, sorted
@@ -54,22 +54,19 @@ class Contextual(Classifier):
         # Unlike a matrix product, einsum gives a row the same result in a batch of any size.
         scores += np.einsum("ij,kj->ik", views.topics, self.topic_weights)
         scores += np.einsum("ij,kj->ik", views.slot, self.slot_weights)
-        return np.einsum("ij,jk->ik", softmax(scores), self.blur)
+        return softmax(scores)
 
     def probabilities(self, contexts: Contexts) -> np.ndarray:
         return self.decide(contexts).probabilities
 
     def decide(self, contexts: Contexts) -> Decision:
-        return self.decide_from(contexts, find_occurrences(contexts))
+        occurrences = Occurrences(contexts)
+        if len(self.bias) == 1:
+            return self.decide_from(occurrences, np.ones((contexts.n_discourses, 1), np.float32))
+        return self.decide_from(occurrences, self.from_views(find_views(occurrences)))
 
-    def decide_from(
-        self, contexts: Contexts, occurrences: Occurrences, by_discourse: np.ndarray | None = None
-    ) -> Decision:
-        if by_discourse is None:
-            by_discourse = np.ones((contexts.n_discourses, 1), np.float32)
-            if len(self.bias) > 1:
-                by_discourse = self.from_views(find_views(occurrences))
-        probabilities = by_discourse[contexts.discourse]
+    def decide_from(self, occurrences: Occurrences, by_discourse: np.ndarray) -> Decision:
+        probabilities = by_discourse[occurrences.mentioned.discourse]
         sense, unlisted = self._defined_senses(occurrences, probabilities)
         rows = (sense >= 0).nonzero()[0]
         probabilities[rows] *= 1 - DEFINITION_CONFIDENCE
@@ -77,15 +74,27 @@ class Contextual(Classifier):
         if len(self.cues):
             self._heed_cues(probabilities, occurrences, sense)
         best = probabilities.argmax(axis=1)
-        return Decision(probabilities, best == sense, {row: unlisted[row] for row in unlisted if sense[row] == UNLISTED})
+        probabilities *= np.where(best == sense, 1, self.trust[best])[:, None]
+        return Decision(
+            probabilities, best == sense, {row: unlisted[row] for row in unlisted if sense[row] == UNLISTED}
+        )
 
-    def _defined_senses(self, occurrences: Occurrences, probabilities: np.ndarray) -> tuple[np.ndarray, dict[int, str]]:
+    def _defined_senses(
+        self, occurrences: Occurrences, probabilities: np.ndarray
+    ) -> tuple[np.ndarray, dict[int, str]]:
         """The sense that each mention's definition gives, or -1; and the long forms that are `UNLISTED`."""
-        sense, unlisted = np.full(len(probabilities), -1), {}
-        rows, long_forms, doubtful = occurrences.long_forms()
-        sense[rows] = [self.long_forms.get(long_form_key(long_form), UNLISTED) for long_form in long_forms]
-        for at in (sense[rows] == UNLISTED).nonzero()[0].tolist():
-            row, guess = int(rows[at]), probabilities[rows[at]].argmax()
+        sense, unlisted = np.full(len(probabilities), -1), dict[int, str]()
+        if occurrences.definition.max() < 0:
+            return sense, unlisted
+        rows, kind, long_forms, doubtful = occurrences.long_forms()
+        sense[rows] = np.array([self.long_forms.get(long_form_key(form), UNLISTED) for form in long_forms])[
+            kind
+        ]
+        strays = sense[rows] == UNLISTED
+        guesses = probabilities[rows[strays]].argmax(axis=1)
+        for row, at, guess in zip(
+            rows[strays].tolist(), kind[strays].tolist(), guesses.tolist(), strict=True
+        ):
             if (head := self.heads[guess]) and word_agreement(head, long_forms[at]) == 1:
                 sense[row] = guess
             elif doubtful[at] or not self.is_open:
@@ -98,7 +107,8 @@ class Contextual(Classifier):
         keys = cue_keys(occurrences)
         at = np.searchsorted(self.cues[:-1], keys)
         is_cue = (self.cues[at] == keys) & ~occurrences.defines[:, None]
-        rows = is_cue.any(axis=1).nonzero()[0]
+        if len(rows := is_cue.any(axis=1).nonzero()[0]) == 0:
+            return
         rates = np.where(is_cue[rows, :, None], self.cue_rates[at[rows]], 1).prod(axis=1)
         others = np.where((sense[rows] == -1)[:, None], self.shares, self.shares * self.seldom_defined)
         heeded = ((1 - STRAYING) * probabilities[rows] + STRAYING * others) * rates

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wsd_core.features.contexts import Contexts
-from wsd_core.models.classifier import Classifier
+from wsd_core.models.classifier import Classifier, Decision
 
 SOURCES = ("model", "definition", "label")
 FROM_MODEL, FROM_DEFINITION, FROM_LABEL = range(len(SOURCES))
@@ -56,8 +56,8 @@ class Model:
     map: MentionMap = field(default_factory=dict)
     doubts: list[dict[str, Any]] = field(default_factory=list)  # doc_id, text, sense and confidence
 
-    def tag(self, contexts: Contexts) -> Tags:
-        probabilities, defined, unlisted = self.classifier.decide(contexts)
+    def tag(self, contexts: Contexts, decision: Decision | None = None) -> Tags:
+        probabilities, defined, unlisted = decision or self.classifier.decide(contexts)
         sense, source = probabilities.argmax(axis=1), defined.astype(np.int8) * FROM_DEFINITION
         if len(self.answers.keys):
             at = np.searchsorted(self.answers.keys[:-1], contexts.keys)
@@ -73,5 +73,6 @@ def _with_answer(probabilities: np.ndarray, sense: np.ndarray, confidence: np.nd
     """Give `sense` its confidence, and share the rest among the other senses as before."""
     answered = np.arange(probabilities.shape[1]) == sense[:, None]
     others = np.where(answered, 0, probabilities + 1e-9)
-    others *= (1 - confidence[:, None]) / np.maximum(others.sum(axis=1, keepdims=True), 1e-12)
+    rest = np.maximum(probabilities.sum(axis=1) - confidence, 0)
+    others *= rest[:, None] / np.maximum(others.sum(axis=1, keepdims=True), 1e-12)
     return np.where(answered, confidence[:, None], others)

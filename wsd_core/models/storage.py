@@ -99,7 +99,11 @@ def _read(path: Path) -> pa.Table:
 
 def write_vocabulary(path: Path, vocabulary: Vocabulary) -> None:
     # The vectors go first, where they are aligned and so can be used in place.
-    stored = {"vectors": None, "neighbour_vectors": None} | _fields(vocabulary) | {"words": vocabulary.words.to_pylist()}
+    stored = (
+        {"vectors": None, "neighbour_vectors": None}
+        | _fields(vocabulary)
+        | {"words": vocabulary.words.to_pylist()}
+    )
     _write(path, [_pack("vocabulary", stored)])
 
 

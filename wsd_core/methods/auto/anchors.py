@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wsd_core.definitions.long_forms import group_long_forms, long_form_key
-from wsd_core.definitions.synonyms import word_agreement
+from wsd_core.definitions.synonyms import synonym_odds
 from wsd_core.features.contexts import Contexts, Documents
 from wsd_core.features.occurrences import Occurrences
 from wsd_core.features.vectors import topics
@@ -34,22 +34,21 @@ class Anchors(NamedTuple):
         for one, head in enumerate(heads):
             for other, other_head in enumerate(heads[:one]):
                 if head and other_head:
-                    agreement = word_agreement(head, other_head)
-                    odds[one, other] = odds[other, one] = 3 if agreement == 1 else -3 if agreement > 0.6 else -9
+                    odds[one, other] = odds[other, one] = synonym_odds(head, other_head)
         odds[: self.n_named, : self.n_named] = -np.inf
         return odds
 
 
 def _defined_groups(contexts: Contexts, occurrences: Occurrences) -> tuple[np.ndarray, list[Counter[str]]]:
     """Each mention's group of long forms or -1, and the groups. A doubtful definition needs a sure one."""
-    rows, long_forms, doubtful = occurrences.long_forms()
+    rows, kind, long_forms, doubtful = occurrences.long_forms()
     sure = {long_form_key(form) for form, doubt in zip(long_forms, doubtful, strict=True) if not doubt}
-    found = dict.fromkeys(zip(contexts.discourse[rows].tolist(), long_forms, strict=True))
-    counts = Counter(form for _, form in found if long_form_key(form) in sure)
+    pairs = dict.fromkeys(zip(contexts.discourse[rows].tolist(), kind.tolist(), strict=True))
+    counts = Counter(long_forms[at] for _, at in pairs if long_form_key(long_forms[at]) in sure)
     groups = group_long_forms(contexts.term, counts)
     group_of = {form: at for at, group in enumerate(groups) for form in group}
     by_mention = np.full(len(contexts), -1)
-    by_mention[rows] = [group_of.get(form, -1) for form in long_forms]
+    by_mention[rows] = np.array([group_of.get(form, -1) for form in long_forms], int)[kind]
     return by_mention, [Counter({form: counts[form] for form in group}) for group in groups]
 
 
@@ -81,7 +80,9 @@ def _seeded(contexts: Contexts, views: Views, supervision: Supervision) -> np.nd
     return seeded
 
 
-def find_anchors(contexts: Contexts, occurrences: Occurrences, views: Views, supervision: Supervision) -> Anchors:
+def find_anchors(
+    contexts: Contexts, occurrences: Occurrences, views: Views, supervision: Supervision
+) -> Anchors:
     """A label stands above a definition, and that above a seed."""
     group, groups = _defined_groups(contexts, occurrences)
     defined = np.zeros(contexts.n_discourses, bool)

@@ -13,6 +13,8 @@ from wsd_core.methods.auto.similarity import Similarity, one_hot
 MAX_FRAGMENTS, FRAGMENT_SIZE = 24, 8
 # Adjacent words would split a sense by its collocations.
 FRAGMENT_WEIGHTS = np.array([1, 0, 0.3, 0.3], np.float32)
+# Clusters merge above these log odds of "one sense". A wrong split costs more than a wrong merge.
+THRESHOLD = -0.8
 MIN_SENSE = 4  # documents, for a sense that nothing defines
 
 
@@ -23,15 +25,11 @@ def reassign(similarity: Similarity, clusters: np.ndarray, fixed: np.ndarray, ro
         scores, sizes = similarity.influence @ members, members.sum(axis=0)
         # Regression shrinks a small cluster's scores: measure them against its own members'.
         typical = (scores * members).sum(axis=0) / np.maximum(sizes, 1)
-        moved = np.where(fixed, clusters, (scores / np.maximum(typical, 0.15) ** POWER).argmax(axis=1))
+        moved = np.where(fixed, clusters, (scores / np.maximum(typical, 0.15) ** 0.75).argmax(axis=1))
         if (moved == clusters).all():
             break
         clusters = moved
     return np.unique(clusters, return_inverse=True)[1]
-
-
-POWER = 0.75
-THRESHOLD = -0.8
 
 
 @dataclass
@@ -46,19 +44,45 @@ class Induction:
     synonymy: np.ndarray
     judge: Judge
     senses: int | None = None
+    threshold: float = THRESHOLD
     watch: Callable[[Clusters, np.ndarray, np.ndarray], None] | None = None  # sees every pair that is judged
 
-    def run(self, rng: np.random.Generator) -> np.ndarray:
+    def run(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """Each discourse's cluster, and the chance that a wrong merge or split has misplaced it."""
+        self._doubt = np.zeros(len(self.anchors), np.float32)
         evidence, similarity, anchored = self.evidence, self.evidence.similarity, self.anchors >= 0
-        n_fragments = max(min(MAX_FRAGMENTS, 2 + int((~anchored).sum()) // FRAGMENT_SIZE), 2 * (self.senses or 0))
-        clusters = find_fragments(similarity.weighted(FRAGMENT_WEIGHTS), self.anchors, min(n_fragments, len(anchored)), rng)
+        n_fragments = max(
+            min(MAX_FRAGMENTS, 2 + int((~anchored).sum()) // FRAGMENT_SIZE), 2 * (self.senses or 0)
+        )
+        fragments = find_fragments(
+            similarity.weighted(FRAGMENT_WEIGHTS), self.anchors, min(n_fragments, len(anchored)), rng
+        )
+        clusters = Clusters(evidence, fragments)
         # Merging stops short at first: the closest calls are better made on clusters that have settled.
-        for threshold, spare in ((THRESHOLD + 2, 3), (THRESHOLD + 1, 1), (THRESHOLD, 0), (THRESHOLD, 0)):
-            clusters = self._merge(Clusters(evidence, clusters), threshold, spare)
-            moved = reassign(similarity, clusters, anchored)
-            if moved.max() + 1 >= min(self.senses or 0, clusters.max() + 1):
-                clusters = moved
-        return clusters
+        settled = False
+        for threshold, spare in (
+            (THRESHOLD + 2, 3),
+            (THRESHOLD + 1, 1),
+            (self.threshold, 0),
+            (self.threshold, 0),
+        ):
+            before = len(clusters)
+            self._merge(clusters, threshold, spare)
+            if settled and len(clusters) == before:
+                continue
+            moved, settled = reassign(similarity, clusters.of, anchored), True
+            if moved.max() + 1 >= min(self.senses or 0, len(clusters)) and (moved != clusters.of).any():
+                clusters = Clusters(evidence, moved)
+        return clusters.of, np.maximum(self._doubt, self._split_doubt(clusters)[clusters.of])
+
+    def _split_doubt(self, clusters: Clusters) -> np.ndarray:
+        """For each cluster that nothing anchors, the chance that it is only a part of a larger one."""
+        doubt = np.zeros(len(clusters))
+        if len(clusters) > 1 and not self.senses:
+            one, other = np.triu_indices(len(clusters), 1)
+            smaller = np.where(clusters.sizes[one] < clusters.sizes[other], one, other)
+            np.maximum.at(doubt, smaller, expit(self._odds(clusters, one, other)))
+        return doubt * (clusters.anchored == 0)
 
     def _odds(self, clusters: Clusters, one: np.ndarray, other: np.ndarray) -> np.ndarray:
         if self.watch:
@@ -71,11 +95,14 @@ class Induction:
             odds += np.pad(self.synonymy, (0, 1))[head[one], head[other]]
         return odds
 
-    def _merge(self, clusters: Clusters, threshold: float, spare: int) -> np.ndarray:
+    def _merge(self, clusters: Clusters, threshold: float, spare: int) -> None:
         while len(clusters) > (self.senses + spare if self.senses else 1):
             one, other = np.triu_indices(len(clusters), 1)
             odds = self._odds(clusters, one, other)
             smaller = np.minimum(clusters.sizes[one], clusters.sizes[other])
+            # Lowering the threshold is meant for clusters that nothing anchors.
+            both_anchored = (clusters.anchored[one] > 0) & (clusters.anchored[other] > 0)
+            odds += both_anchored * min(threshold - THRESHOLD, 0)
             if odds.max() > threshold:
                 best = odds.argmax()
             elif self.senses and odds.max() > -np.inf:  # the merge that is expected to misplace the fewest
@@ -85,5 +112,7 @@ class Induction:
                 if spare or not tiny.any():
                     break
                 best = np.where(tiny[one] | tiny[other], odds, -np.inf).argmax()
-            clusters.merge(one[best], other[best])
-        return clusters.of
+            pair = one[best], other[best]
+            joins = clusters.of == min(pair, key=lambda at: (clusters.anchored[at] > 0, clusters.sizes[at]))
+            self._doubt[joins] = np.maximum(self._doubt[joins], expit(-odds[best]))
+            clusters.merge(*pair)

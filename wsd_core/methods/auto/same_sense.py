@@ -23,7 +23,9 @@ Judge = Callable[[np.ndarray], np.ndarray]
 class Evidence:
     """What is known of each pair of discourses, and of the corpus."""
 
-    def __init__(self, views: Views, topic_slots: np.ndarray, anchored: np.ndarray, corpus_share: float) -> None:
+    def __init__(
+        self, views: Views, topic_slots: np.ndarray, anchored: np.ndarray, corpus_share: float
+    ) -> None:
         self.similarity = similarity = Similarity.of(views)
         n, self.anchored = len(similarity), anchored
         beyond_topic = gram(unit_rows(views.slot - 1.3 * views.topics @ topic_slots))
@@ -33,9 +35,21 @@ class Evidence:
         for rank in range(nearest.shape[1]):
             nearest[:, rank] = others.argmax(axis=1)
             others[np.arange(n), nearest[:, rank]] = -1
-        links = np.full(nearest.size, 1 / NEAREST, np.float32), nearest.ravel(), np.arange(n + 1) * nearest.shape[1]
-        self.matrices = [*similarity.by_view, beyond_topic, similarity.influence, csr_array(links, shape=(n, n))]
-        self.term_signals = np.array([np.log(n), corpus_share, anchored.mean(), anchored.any()], np.float32)
+        links = (
+            np.full(nearest.size, 1 / NEAREST, np.float32),
+            nearest.ravel(),
+            np.arange(n + 1) * nearest.shape[1],
+        )
+        self.matrices = [
+            *similarity.by_view,
+            beyond_topic,
+            similarity.influence,
+            csr_array(links, shape=(n, n)),
+        ]
+        self.term_signals = np.array(
+            [np.log(n), np.log1p(views.words.nnz / n), corpus_share, anchored.mean(), anchored.any()],
+            np.float32,
+        )
 
 
 class Clusters:
@@ -70,10 +84,19 @@ class Clusters:
         likeness = np.clip(means / np.sqrt(within[:, :, None] * within[:, None]), -1, 2)
         overall = self.sums[:N_VIEWS].sum(axis=(1, 2)) / max(n * (n - 1), 1)
         flow = self.sums[N_VIEWS:] / sizes[:, None]
-        by_view = [likeness[:, big, small], np.cbrt(means[:, big, small]), *np.cbrt([within[:, big], within[:, small]])]
+        by_view = [
+            likeness[:, big, small],
+            np.cbrt(means[:, big, small]),
+            *np.cbrt([within[:, big], within[:, small]]),
+        ]
         by_flow = [np.cbrt(flow[:, start, end]) for start in (big, small) for end in (big, small)]
-        by_size = [[np.log(sizes[c]), np.sqrt(sizes[c] / n), np.sqrt(self.anchored[c] / sizes[c])] for c in (big, small)]
-        shared = np.r_[self.term_signals, np.cbrt(overall), np.log(len(self))][:, None].repeat(len(one), axis=1)
+        by_size = [
+            [np.log(sizes[c]), np.sqrt(sizes[c] / n), np.sqrt(self.anchored[c] / sizes[c])]
+            for c in (big, small)
+        ]
+        shared = np.r_[self.term_signals, np.cbrt(overall), np.log(len(self))][:, None].repeat(
+            len(one), axis=1
+        )
         return np.concatenate([*by_view, *by_flow, *by_size, shared], dtype=np.float32).T
 
 
@@ -91,4 +114,6 @@ def network(layers: list[tuple[np.ndarray, np.ndarray]]) -> Judge:
 @cache
 def trained_judge() -> Judge:
     layers = json.loads(files(__package__).joinpath("same_sense.json").read_text())
-    return network([(np.array(weights, np.float32), np.array(biases, np.float32)) for weights, biases in layers])
+    return network(
+        [(np.array(weights, np.float32), np.array(biases, np.float32)) for weights, biases in layers]
+    )
