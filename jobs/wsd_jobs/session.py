@@ -88,6 +88,7 @@ def _start(settings: Settings, corpus_bytes: float, log: Path) -> SparkSession:
     if conf["spark.master"].startswith("local"):
         conf |= _local_defaults(corpus_bytes)
         os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
+        os.environ["PYTHONSAFEPATH"] = "1"  # or workers would import modules from the current folder first
         # Another Spark's jars wouldn't match the PySpark that was imported.
         os.environ["SPARK_HOME"] = str(Path(sys.modules["pyspark"].__path__[0]))
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)

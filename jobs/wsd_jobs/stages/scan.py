@@ -122,7 +122,7 @@ def mined(findings: DataFrame) -> DataFrame:
 
 def supported(definitions: DataFrame) -> DataFrame:
     """A doubtful definition counts only if the corpus has the same one beyond doubt."""
-    pair = F.xxhash64(F.rtrim(F.col("short_form"), F.lit("s")), F.rtrim(F.lower("long_form"), F.lit("s")))
+    pair = F.expr("xxhash64(trim(TRAILING 's' FROM short_form), trim(TRAILING 's' FROM lower(long_form)))")
     certain, doubtful = (
         definitions.where(F.col("needs_support") == flag).withColumn("pair", pair) for flag in (False, True)
     )
