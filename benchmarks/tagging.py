@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -42,6 +43,20 @@ def tagging(name, tagger, texts):
     print(f"tag {name}: {rate:,.0f} abstracts/s; one abstract in {1000 * one:.2f} ms")
 
 
+def adeft(result, texts):
+    """Adeft's classifier alone, trained on the same term's senses."""
+    if not find_spec("adeft"):
+        print("to compare with Adeft, pip install adeft")
+        return
+    from adeft.modeling.classify import AdeftClassifier
+
+    senses = dict(zip(*result.mentions.select(["doc_id", "sense"]).to_pydict().values(), strict=True))
+    classifier = AdeftClassifier(["CT"], [result.senses[0].name])
+    classifier.train(texts, [sense == result.senses[0].name for sense in senses.values()])
+    rate = 5 * len(texts) / seconds(lambda: classifier.predict_proba(5 * texts))
+    print(f"Adeft, the same term and abstracts: {rate:,.0f} abstracts/s")
+
+
 def main():
     data = Path(os.environ["WSD_DATA"])
     texts = read_abstracts(data)
@@ -52,6 +67,7 @@ def main():
         result.tagger.save(f"{folder}/one")
         mentioning = [texts[int(doc)] for doc in result.mentions["doc_id"].unique().to_pylist()]
         tagging("one term, every abstract mentions it", Tagger.load(f"{folder}/one"), mentioning * 20)
+        adeft(result, mentioning)
         corpus.fit((data / "medline/terms-1000.txt").read_text().split()).save(f"{folder}/all")
         tagging("1,000 terms, all abstracts", Tagger.load(f"{folder}/all"), texts)
 

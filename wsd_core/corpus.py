@@ -70,14 +70,13 @@ class Corpus:
     ) -> Result:
         """Fit a sample of the term's documents, and tag all. `labels` maps (doc_id, start) to a sense."""
         term = Term(term) if isinstance(term, str) else term
-        if isinstance(method, str):
-            method = make_method(method, senses or term.senses, self.seed)
-        elif senses:
-            method = clone(method).set_params(senses=senses)
+        estimator = make_method(method, seed=self.seed) if isinstance(method, str) else method
+        if (senses := senses or term.senses) and "senses" in estimator.get_params():
+            estimator = clone(estimator).set_params(senses=senses)
         contexts, models = self.contexts(term), {}
         if len(contexts) or labels:
             sample, supervision = self.sample(contexts, labels, seeds, sample_size)
-            models[term.name] = fit_term(sample, method, supervision)
+            models[term.name] = fit_term(sample, estimator, supervision)
         tagger = Tagger(self.vocabulary, [term], models)
         mentions = pa.Table.from_batches([tagger.tag_mentions(self.documents, contexts.mentions)])
         return Result(models[term.name].senses if models else [], mentions, tagger)

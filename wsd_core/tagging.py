@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 
@@ -47,6 +48,7 @@ class TaggedMention:
     probabilities: dict[str, float]  # by the name of the sense
 
 
+@lru_cache(4096)
 def plain_name(long_form: str) -> str:
     """Without the capitals of a title or a sentence's start, which would split one sense's id."""
     return " ".join(word.lower() if word.istitle() and word[1:] else word for word in long_form.split())
@@ -143,9 +145,9 @@ class Tagger:
                 best, confidence = senses[tags.sense[row]], float(tags.confidence[row])
                 listed = tags.probabilities[row] * (1 - confidence if row in tags.unlisted else 1)
                 probabilities = {sense.name: p for sense, p in zip(senses, listed.tolist(), strict=False)}
-                span = int(contexts.mentions.start[row]), int(contexts.mentions.end[row])
+                start, end = int(contexts.mentions.start[row]), int(contexts.mentions.end[row])
                 answer = best.sense_id, best.name, confidence, SOURCES[tags.source[row]]
                 tagged.append(
-                    TaggedMention(contexts.term, *span, *answer, probabilities | {best.name: confidence})
+                    TaggedMention(contexts.term, start, end, *answer, probabilities | {best.name: confidence})
                 )
         return sorted(tagged, key=lambda mention: mention.start)

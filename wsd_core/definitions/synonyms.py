@@ -30,7 +30,7 @@ def _content(long_form: str) -> tuple[str, ...]:
 
 
 def _partners(word: str, other: str, letters: int) -> bool:
-    """The same word, the head of a compound ("radiotherapy"), or two whose first letters agree past any prefix."""
+    """The same word, the head of a compound ("radiotherapy"), or two that start alike past any prefix."""
     shorter, longer = sorted((word, other), key=len)
     if word == other or (len(shorter) >= 5 and longer.endswith(shorter)):
         return True

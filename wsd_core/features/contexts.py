@@ -66,8 +66,8 @@ class Documents:
     @cached_property
     def long_forms(self) -> LongForms:
         doc, definitions = self.short_forms.doc, self.definitions
-        start, end = (
-            to_bytes(self.tokens, doc, definitions[side].to_numpy()) for side in ("long_start", "long_end")
+        start, end = to_bytes(
+            self.tokens, doc, *[definitions[f"long_{side}"].to_numpy() for side in ("start", "end")]
         )
         encoded = definitions["long_form"].combine_chunks().dictionary_encode()
         kind = 2 * encoded.indices.to_numpy() + definitions["needs_support"].to_numpy()

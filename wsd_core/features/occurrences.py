@@ -102,7 +102,7 @@ class Occurrences:
         return defines
 
     def long_forms(self) -> tuple[np.ndarray, np.ndarray, list[str], np.ndarray]:
-        """The mentions that have a definition, and each one's index in: long forms, and which need support."""
+        """The defined mentions; each one's index among the long forms; those; and which need support."""
         rows, defined = (self.definition >= 0).nonzero()[0], self.mentioned.documents.long_forms
         kinds, kind = np.unique(defined.kind[self.definition[rows]], return_inverse=True)
         return rows, kind, [defined.written[at] for at in (kinds // 2).tolist()], kinds % 2 == 1
@@ -121,7 +121,7 @@ class Occurrences:
 
     @cached_property
     def contexts(self) -> Contexts:
-        """Of the occurrences, with the same discourses. Only `doc`, `first` and `last` of its mentions are set."""
+        """Of the occurrences, in the same discourses. Its mentions have only `doc`, `first` and `last`."""
         doc, first, last, _ = self._found[0]
         unset = np.zeros(len(doc), np.int32)
         everywhere = Mentions(unset, doc.astype(np.int32), unset, unset, unset, unset, first, last)

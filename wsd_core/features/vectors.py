@@ -91,9 +91,9 @@ def _with_slots(
     at, doc = (column[:: 1 + len(at) // (4 * SLOT_SAMPLE)] for column in (at, doc))
     typical = np.argsort(-surprisal[words[at]], kind="stable")[: 1 + 2 * len(at) // 3]
     at, topic = at[typical], document_topics[doc[typical]]
-    slots = sum(
-        block[words[at + position]] for block, position in zip(vectors, NEIGHBOUR_POSITIONS, strict=True)
-    )
+    slots = np.zeros((len(at), vectors.shape[2]), np.float32)
+    for block, position in zip(vectors, NEIGHBOUR_POSITIONS, strict=True):
+        slots += block[words[at + position]]
     vectors[0] -= (mean := slots.mean(axis=0))
     slots -= mean
     variances, axes = eigh(slots.T @ slots / len(slots))
@@ -121,12 +121,11 @@ def project(values: np.ndarray, columns: np.ndarray, indptr: np.ndarray, vectors
     """A sparse product in which columns past the last vector count for nothing."""
     projected = np.zeros((len(indptr) - 1, vectors.shape[1]), np.float32)
     for row in range(len(projected)):
-        total = projected[row]
         for at in range(indptr[row], indptr[row + 1]):
             if columns[at] < len(vectors):
-                value, vector = values[at], vectors[columns[at]]
-                for dimension in range(len(total)):
-                    total[dimension] += value * vector[dimension]
+                value, column = values[at], np.uint32(columns[at])
+                for dimension in range(vectors.shape[1]):
+                    projected[row, dimension] += value * vectors[column, dimension]
     return projected
 
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numba import njit
 
+from wsd_core.compiling import inlined, kernel
 from wsd_core.text.characters import DIGIT, LETTER, WORD
 from wsd_core.text.hashing import HashTable, empty_table, index_table, lookup, slot_of
 from wsd_core.text.tokens import LONGEST_TOKEN, Tokens, span_texts
@@ -21,15 +21,14 @@ MAX_WORDS = 150_000
 WORD_COUNTS = pa.schema([("hash", pa.int64()), ("word", pa.string()), ("documents", pa.int64())])
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _is_number(shape: int) -> bool:
     return shape & (WORD | DIGIT | LETTER) == WORD | DIGIT
 
 
-@njit(cache=True)
-def _count(tokens: Tokens, room: int) -> np.ndarray:
-    """Rows of first token, first document, documents and last document; `room` of them if it ran out."""
-    table, words = empty_table(room), np.empty((room, 4), np.int32)
+@kernel
+def _count(tokens: Tokens, table: HashTable, words: np.ndarray) -> int:
+    """Fill rows of first token, first document, documents and last document, until they run out."""
     count = 0
     for doc in range(len(tokens.offsets) - 1):
         for at in range(tokens.offsets[doc], tokens.offsets[doc + 1]):
@@ -41,30 +40,28 @@ def _count(tokens: Tokens, room: int) -> np.ndarray:
                 table.keys[slot], table.values[slot] = tokens.hash[at], count
                 words[count, 0], words[count, 1], words[count, 2], words[count, 3] = at, doc, 1, doc
                 count += 1
-                if count == room:
-                    return words
-            elif words[word, 3] != doc:
-                words[word, 2] += 1
+                if count == len(words):
+                    return count
+            else:
+                words[word, 2] += words[word, 3] != doc
                 words[word, 3] = doc
-    return words[:count]
+    return count
 
 
 def count_words(tokens: Tokens) -> pa.Table:
     """In how many of these documents each word occurs, as `WORD_COUNTS`."""
-    room = 1024 + len(tokens.hash) // 30
-    while len(words := _count(tokens, room)) == room:
-        room *= 4
-    at, doc, documents, _ = words.T
+    words = np.empty((1024 + len(tokens.hash) // 30, 4), np.int32)
+    while (count := _count(tokens, empty_table(len(words)), words)) == len(words):
+        words = np.empty((4 * len(words), 4), np.int32)
+    at, doc, documents, _ = words[:count].T
     spelled = pc.utf8_lower(span_texts(tokens, doc, tokens.start[at], tokens.start[at] + tokens.size[at]))
     return pa.table([tokens.hash[at].view(np.int64), spelled, documents], schema=WORD_COUNTS)
 
 
-@njit(cache=True)
-def _encode(tokens: Tokens, table: HashTable) -> np.ndarray:
-    words = np.empty(len(tokens.hash), np.int32)
+@kernel
+def _encode(tokens: Tokens, table: HashTable, words: np.ndarray) -> None:
     for at in range(len(words)):
         words[at] = NUMBER if _is_number(tokens.shape[at]) else max(lookup(table, tokens.hash[at]), UNKNOWN)
-    return words
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +102,8 @@ class Vocabulary:
 
     def encode(self, tokens: Tokens) -> np.ndarray:
         """Each token's word id."""
-        return _encode(tokens, self._table)
+        _encode(tokens, self._table, words := np.empty(len(tokens.hash), np.int32))
+        return words
 
     def spell_stems(self, stems: np.ndarray) -> list[str]:
         return self.words.take(self.stem_word[stems]).to_pylist()

@@ -9,19 +9,20 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from wsd_core.compiling import inlined, kernel
 from wsd_core.text.buffers import Texts, utf8_buffers
 
 BASIS = np.uint64(0xCBF29CE484222325)
 PRIME = np.uint64(0x100000001B3)
 
 
-@njit(cache=True, inline="always")
+@inlined
 def extend(state: np.uint64, value: int | np.integer) -> np.uint64:
     """One step of FNV-1a."""
     return (state ^ np.uint64(value)) * PRIME
 
 
-@njit(cache=True, inline="always")
+@inlined
 def mix(value: np.uint64) -> np.uint64:
     """Spread every input bit over all output bits (the SplitMix64 finaliser)."""
     value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -29,7 +30,7 @@ def mix(value: np.uint64) -> np.uint64:
     return value ^ (value >> np.uint64(31))
 
 
-@njit(cache=True)
+@kernel
 def hash_bytes(data: np.ndarray, start: int, end: int, state: np.uint64) -> np.uint64:
     for at in range(start, end):
         state = extend(state, data[at])
@@ -61,25 +62,25 @@ def empty_table(entries: int) -> HashTable:
     return HashTable(np.zeros(size, np.uint64), np.full(size, -1, np.int32))
 
 
-@njit(cache=True, inline="always")
+@inlined
 def slot_of(table: HashTable, key: np.uint64) -> int:
     """The slot that holds `key`, or the empty one where it belongs."""
     mask = len(table.keys) - 1
     slot = np.int64((key * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)) & mask
-    while table.keys[slot] != key and table.values[slot] >= 0:
+    while table.values[np.uint64(slot)] >= 0 and table.keys[np.uint64(slot)] != key:
         slot = (slot + 1) & mask
     return slot  # type: ignore[return-value]
 
 
-@njit(cache=True, inline="always")
+@inlined
 def lookup(table: HashTable, key: np.uint64) -> int:
-    return table.values[slot_of(table, key)]
+    return table.values[np.uint64(slot_of(table, key))]
 
 
 @njit(cache=True)
-def index_table(keys: np.ndarray) -> HashTable:
+def index_table(keys: np.ndarray, spare: int = 0) -> HashTable:
     """Map each key to its first position in `keys`."""
-    table = empty_table(len(keys))
+    table = empty_table(len(keys) + spare)
     for position in range(len(keys)):
         slot = slot_of(table, keys[position])
         if table.values[slot] < 0:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from wsd_core.compiling import inlined, kernel
 from wsd_core.errors import InputError
 from wsd_core.text.characters import DIGIT, GLUED, INNER_UPPER, LOWER, UPPER, WORD
 from wsd_core.text.hashing import BASIS, HashTable, extend, hash_bytes, index_table, lookup, mix
@@ -13,6 +14,8 @@ from wsd_core.text.offsets import covering_tokens, to_bytes, to_code_points
 from wsd_core.text.terms import Term
 from wsd_core.text.tokens import HYPHEN, Tokens, tokenize, word_hashes
 from wsd_core.text.word_lists import GREEK_LETTERS
+
+SPARE_SLOTS = 8192  # Nearly every look-up of a token misses, and misses are quickest in a sparse table.
 
 
 class Mentions(NamedTuple):
@@ -37,7 +40,7 @@ def given_mentions(
     """Mentions at spans that the user gave, in code points."""
     order = np.lexsort((term, end, start, doc))
     term, doc, start, end = (np.asarray(column, np.int32)[order] for column in (term, doc, start, end))
-    in_bytes = to_bytes(tokens, doc, start), to_bytes(tokens, doc, end)
+    in_bytes = to_bytes(tokens, doc, start, end)
     return Mentions(term, doc, start, end, *in_bytes, *covering_tokens(tokens, doc, *in_bytes))
 
 
@@ -52,12 +55,12 @@ class _Spellings(NamedTuple):
     greek: HashTable
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _longer_key(key: np.uint64, token_hash: np.uint64, shape: int) -> np.uint64:
     return extend(mix(key), shape & GLUED) ^ token_hash
 
 
-@njit(cache=True)
+@kernel
 def _cased_key(tokens: Tokens, base: int, first: int, last: int) -> np.uint64:
     key = BASIS
     for at in range(first, last):
@@ -79,7 +82,7 @@ def _spelling_keys(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
     return prefixes, cased
 
 
-@njit(cache=True)
+@kernel
 def _makes_another_name(tokens: Tokens, hyphen: int, partner: int, greek: HashTable) -> bool:
     """Is `partner` a number, a letter or a symbol, joined to the mention by the token `hyphen`?"""
     shape, size = tokens.shape[partner], tokens.size[partner]
@@ -93,7 +96,7 @@ def _makes_another_name(tokens: Tokens, hyphen: int, partner: int, greek: HashTa
     return size < (3 if shape & UPPER else 2)
 
 
-@njit(cache=True)
+@kernel
 def _term_spelled(tokens: Tokens, base: int, first: int, last: int, key: np.uint64, known: _Spellings) -> int:
     row = lookup(known.first_with_key, key)
     while 0 <= row < len(known.key) and known.key[row] == key:
@@ -103,10 +106,9 @@ def _term_spelled(tokens: Tokens, base: int, first: int, last: int, key: np.uint
     return -1
 
 
-@njit(cache=True)
-def _find(tokens: Tokens, known: _Spellings, compounds: np.ndarray) -> np.ndarray:
-    """Rows of term, document, first token and last token. Adds the compounds to their terms' counts."""
-    found = np.empty((len(tokens.hash), 4), np.int64)
+@kernel
+def _find(tokens: Tokens, known: _Spellings, compounds: np.ndarray, found: np.ndarray) -> int:
+    """Fill rows of term, document, first token and last token, and count them and the compounds."""
     count = 0
     hashes, prefixes = tokens.hash, known.prefixes
     for doc in range(len(tokens.offsets) - 1):
@@ -142,7 +144,7 @@ def _find(tokens: Tokens, known: _Spellings, compounds: np.ndarray) -> np.ndarra
                 count += 1
             elif compound >= 0:
                 compounds[compound] += 1
-    return found[:count]
+    return count
 
 
 class Matcher:
@@ -171,7 +173,7 @@ class Matcher:
         order = np.argsort(keys, kind="stable")
         greek_letters = [*GREEK_LETTERS, *map(chr, range(ord("α"), ord("ω") + 1))]
         self._known = _Spellings(
-            index_table(prefixes),
+            index_table(prefixes, SPARE_SLOTS),
             index_table(keys[order]),
             keys[order],
             cased[order],
@@ -183,7 +185,8 @@ class Matcher:
         """The mentions. Matches within another name ("PD-L1") are counted, by term, in `compounds`."""
         if compounds is None:
             compounds = np.zeros(len(self.terms), np.int64)
-        term, doc, first, last = _find(tokens, self._known, compounds).T.copy()
+        found = np.empty((len(tokens.hash), 4), np.int64)
+        term, doc, first, last = found[: _find(tokens, self._known, compounds, found)].T.copy()
         start, end = tokens.start[first], tokens.start[last - 1] + tokens.size[last - 1]
-        in_code_points = to_code_points(tokens, doc, start), to_code_points(tokens, doc, end)
+        in_code_points = to_code_points(tokens, doc, start, end)
         return Mentions(term.astype(np.int32), doc.astype(np.int32), *in_code_points, start, end, first, last)

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numba import njit
 
+from wsd_core.compiling import inlined, kernel
 from wsd_core.text.buffers import Texts, strings_from_buffers, utf8_buffers
 from wsd_core.text.characters import (
     GLUED,
@@ -57,10 +58,11 @@ def word_hashes(words: list[str]) -> np.ndarray:
 COLON, OPEN, CLOSE, STOP, QUESTION, HYPHEN, ABSTRACT, TRUNCATED = word_hashes(
     [":", "(", ")", ".", "?", "-", "abstract", "truncated"]
 )
+LOWER_A, LOWER_Z, BLANK = b"az "
 N_JOINERS = len(SECTION_JOINERS)
 
 
-@njit(cache=True)
+@kernel
 def _section_label_start(
     hashes: np.ndarray, shapes: np.ndarray, first: int, colon: int, sections: HashTable
 ) -> int:
@@ -78,7 +80,7 @@ def _section_label_start(
     return -1
 
 
-@njit(cache=True)
+@kernel
 def _truncation_notice_start(hashes: np.ndarray, first: int, close: int) -> int:
     for at in (close - 3, close - 6):
         if at >= first and hashes[at + 2] == TRUNCATED and hashes[at + 1] == ABSTRACT and hashes[at] == OPEN:
@@ -86,7 +88,7 @@ def _truncation_notice_start(hashes: np.ndarray, first: int, close: int) -> int:
     return -1
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _read_character(
     data: np.ndarray, at: int, classes: np.ndarray, folded: np.ndarray
 ) -> tuple[int, int, int]:
@@ -104,15 +106,9 @@ def _read_character(
     return np.int64(classes[np.uint64(code)]), np.int64(folded[np.uint64(code)]), width  # type: ignore[return-value]
 
 
-@njit(cache=True)
-def _tokenize(
-    data: np.ndarray, text_offsets: np.ndarray, classes: np.ndarray, folded: np.ndarray, sections: HashTable
-) -> Tokens:
-    # One token a byte at most; the pages that aren't written to cost nothing.
-    room = text_offsets[-1] - text_offsets[0]
-    hashes, starts = np.empty(room, np.uint64), np.empty(room, np.int32)
-    sizes, shapes = np.empty(room, np.uint8), np.empty(room, np.uint8)
-    offsets = np.zeros(len(text_offsets), np.int64)
+@kernel
+def _tokenize(tokens: Tokens, classes: np.ndarray, folded: np.ndarray, sections: HashTable) -> None:
+    data, text_offsets, offsets, hashes, starts, sizes, shapes = tokens
     count = 0
     for document in range(len(text_offsets) - 1):
         base, end = text_offsets[document], text_offsets[document + 1]
@@ -127,6 +123,12 @@ def _tokenize(
             state, inner = extend(BASIS, code), 0
             if kind & WORD:
                 while at < end:
+                    byte = data[np.uint64(at)]
+                    if LOWER_A <= byte <= LOWER_Z:  # most characters
+                        state, inner, at = extend(state, byte), inner | LETTER | LOWER, at + 1
+                        continue
+                    if byte == BLANK:
+                        break
                     following, code, width = _read_character(data, at, classes, folded)
                     if not following & WORD:
                         break
@@ -141,8 +143,9 @@ def _tokenize(
             elif state == CLOSE:
                 dropped_from = _truncation_notice_start(hashes, offsets[document], count)
             count, gap = (count + 1, GLUED) if dropped_from < 0 else (dropped_from, NEW_LINE)
+            if at < end and data[np.uint64(at)] == BLANK:
+                at, gap = at + 1, gap & NEW_LINE
         offsets[document + 1] = count
-    return Tokens(data, text_offsets, offsets, hashes[:count], starts[:count], sizes[:count], shapes[:count])
 
 
 @cache
@@ -151,7 +154,12 @@ def _section_table() -> HashTable:
 
 
 def tokenize(texts: Texts) -> Tokens:
-    return _tokenize(*utf8_buffers(texts), *character_tables(), _section_table())
+    data, text_offsets = utf8_buffers(texts)
+    # One token a byte at most; the pages that aren't written to cost nothing.
+    room, offsets = text_offsets[-1] - text_offsets[0], np.zeros(len(text_offsets), np.int64)
+    columns = [np.empty(room, kind) for kind in (np.uint64, np.int32, np.uint8, np.uint8)]
+    _tokenize(Tokens(data, text_offsets, offsets, *columns), *character_tables(), _section_table())
+    return Tokens(data, text_offsets, offsets, *[column[: offsets[-1]] for column in columns])
 
 
 @njit(cache=True)

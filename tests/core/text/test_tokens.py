@@ -43,9 +43,9 @@ def test_counting_makes_room_for_many_words():
 def test_offsets_convert_both_ways_in_any_order(text, random):
     points = np.array(random.sample(range(len(text) + 1), len(text) + 1))
     tokens, doc = tokenize(["é", text]), np.ones(len(points))
-    in_bytes = to_bytes(tokens, doc, points)
+    in_bytes = to_bytes(tokens, doc, points, points[::-1])[0]
     assert in_bytes.tolist() == [len(text[:point].encode()) for point in points]
-    assert to_code_points(tokens, doc, in_bytes).tolist() == points.tolist()
+    assert to_code_points(tokens, doc, in_bytes[::-1], in_bytes)[1].tolist() == points.tolist()
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def centroid_cosines(similarity: np.ndarray, clusters: np.ndarray) -> np.ndarray
 def find_fragments(
     similarity: np.ndarray, anchors: np.ndarray, n_clusters: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """A fragment for each discourse. Those with an anchor (not -1) keep its number, and no other joins them."""
+    """A fragment for each discourse. An anchor (not -1) is a fragment, which no other discourse joins."""
     anchored, n_anchors = anchors >= 0, anchors.max() + 1
     clusters = _k_means(_spectral_embedding(similarity, n_clusters, rng), n_clusters, rng)
     clusters = np.where(anchored, anchors, n_anchors + clusters)

@@ -57,7 +57,7 @@ def _sense_numbers(clusters: np.ndarray, core: Core, n_named: int) -> np.ndarray
 
 
 def find_senses(evidence: Evidence, core: Core, anchors: Anchors, n_senses: int | None, seed: int) -> Senses:
-    """A sense that the user didn't name needs stronger evidence, the more so if the labels are a random sample."""
+    """A sense that the user didn't name needs more evidence, above all if the labels are a random sample."""
     is_random = looks_random(evidence.similarity, core.anchor, core.labelled)
     threshold = -7 if is_random else -3 if anchors.n_named > 1 else THRESHOLD
     present, dense = np.unique(np.r_[-1, core.anchor], return_inverse=True)

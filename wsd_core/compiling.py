@@ -1,0 +1,9 @@
+"""How the innermost loops are compiled."""
+
+from numba import njit
+
+# For functions that allocate nothing. Numba otherwise counts references to every array that is passed to a
+# helper, atomically, which in a loop over characters or tokens costs several times the work itself.
+# Numba's cache only watches a function's own file: after editing a helper elsewhere, delete the *.nb? files.
+kernel = njit(cache=True, _nrt=False)
+inlined = njit(inline="always", _nrt=False)
