@@ -45,9 +45,8 @@ KINDS = {
 
 
 def read_abstracts(data: Path) -> list[str]:
-    rows = [
-        json.loads(line) for file in sorted(data.glob("abstracts/*.jsonl.gz")) for line in gzip.open(file)
-    ]
+    packed = [file.read_bytes() for file in sorted(data.glob("abstracts/*.jsonl.gz"))]
+    rows = [json.loads(line) for content in packed for line in gzip.decompress(content).splitlines()]
     return ["\n".join(filter(None, (row.get("title"), row["text"]))) for row in rows]
 
 

@@ -42,7 +42,7 @@ def _partners(word: str, other: str, letters: int) -> bool:
 def word_agreement(one: str, other: str) -> float:
     """The share of one long form's content words that have a partner in the other, whichever is higher."""
     first, second = _content(one), _content(other)
-    if not any(_partners(a, b, letters=8) for a in first for b in second):
+    if not any(_partners(a, b, letters=6) for a in first for b in second):
         return 0.0  # A short start alone is chance: "methionine", "methotrexate".
     partnered = [[_partners(a, b, letters=4) for b in second] for a in first]
     return max(
@@ -53,7 +53,8 @@ def word_agreement(one: str, other: str) -> float:
 def synonym_odds(one: str, other: str) -> float:
     """Log odds to add to those from the contexts.
 
-    A shared head says little ("prostate cancer", "pancreatic cancer"); a long shared first word says more.
+    A long shared first word speaks for one sense. One head with two modifiers ("prostate cancer",
+    "pancreatic cancer") speaks against it. With no word in common, contexts alone rarely suffice.
     """
     agreement = word_agreement(one, other)
     if agreement == 1:

@@ -40,8 +40,8 @@ def given_mentions(
     """Mentions at spans that the user gave, in code points."""
     order = np.lexsort((term, end, start, doc))
     term, doc, start, end = (np.asarray(column, np.int32)[order] for column in (term, doc, start, end))
-    in_bytes = to_bytes(tokens, doc, start, end)
-    return Mentions(term, doc, start, end, *in_bytes, *covering_tokens(tokens, doc, *in_bytes))
+    low, high = to_bytes(tokens, doc, start, end)
+    return Mentions(term, doc, start, end, low, high, *covering_tokens(tokens, doc, low, high))
 
 
 class _Spellings(NamedTuple):
@@ -188,5 +188,5 @@ class Matcher:
         found = np.empty((len(tokens.hash), 4), np.int64)
         term, doc, first, last = found[: _find(tokens, self._known, compounds, found)].T.copy()
         start, end = tokens.start[first], tokens.start[last - 1] + tokens.size[last - 1]
-        in_code_points = to_code_points(tokens, doc, start, end)
-        return Mentions(term.astype(np.int32), doc.astype(np.int32), *in_code_points, start, end, first, last)
+        low, high = to_code_points(tokens, doc, start, end)
+        return Mentions(term.astype(np.int32), doc.astype(np.int32), low, high, start, end, first, last)

@@ -15,6 +15,8 @@ MAX_FRAGMENTS, FRAGMENT_SIZE = 24, 8
 FRAGMENT_WEIGHTS = np.array([1, 0, 0.3, 0.3], np.float32)
 # Clusters merge above these log odds of "one sense". A wrong split costs more than a wrong merge.
 THRESHOLD = -0.8
+# A cluster with this many times its anchors keeps their name only above these log odds.
+OUTGROWN, NAMING_THRESHOLD = 4, 2.0
 MIN_SENSE = 4  # documents, for a sense that nothing defines
 
 
@@ -73,7 +75,26 @@ class Induction:
             moved, settled = reassign(similarity, clusters.of, anchored), True
             if moved.max() + 1 >= min(self.senses or 0, len(clusters)) and (moved != clusters.of).any():
                 clusters = Clusters(evidence, moved)
+        if not self.senses and self.threshold == THRESHOLD:
+            clusters = self._release_strangers(clusters)
         return clusters.of, np.maximum(self._doubt, self._split_doubt(clusters)[clusters.of])
+
+    def _release_strangers(self, clusters: Clusters) -> Clusters:
+        """A few anchors can collect a large cluster step by step: part them if the two are unlike."""
+        outgrown = np.flatnonzero((clusters.anchored > 0) & (clusters.sizes > OUTGROWN * clusters.anchored))
+        if len(outgrown) == 0:
+            return clusters
+        free = (self.anchors < 0) & np.isin(clusters.of, outgrown)
+        apart = np.where(free, len(clusters) + np.searchsorted(outgrown, clusters.of), clusters.of)
+        split = Clusters(self.evidence, apart)
+        odds = self._odds(split, outgrown, len(clusters) + np.arange(len(outgrown)))
+        strangers = np.isin(clusters.of, outgrown[odds < NAMING_THRESHOLD])
+        if not strangers.any():
+            return clusters
+        released = np.unique(np.where(strangers, apart, clusters.of), return_inverse=True)[1]
+        return Clusters(
+            self.evidence, reassign(self.evidence.similarity, released, self.anchors >= 0, rounds=1)
+        )
 
     def _split_doubt(self, clusters: Clusters) -> np.ndarray:
         """For each cluster that nothing anchors, the chance that it is only a part of a larger one."""

@@ -32,7 +32,13 @@ def _regress(
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """Calibrated ridge regression: its weights on each view, and its leave-one-out probabilities."""
     scores, senses = similarity.influence @ members, members.argmax(axis=1)
-    scale, bias = calibrate(scores, senses, np.where(core.random, 1, 0.1))
+    emphasis = np.where(core.random, 1, 0.1)
+    if (
+        not core.labelled.any()
+    ):  # Clustering leaves a rare sense smaller than it is: make up for some of that.
+        sizes = np.bincount(senses)
+        emphasis *= np.sqrt(sizes.mean() / sizes[senses])
+    scale, bias = calibrate(scores, senses, emphasis)
     if core.labelled.sum() >= CHECKED_FROM:  # The method agrees with itself more than with the labels.
         cooling = np.linspace(0.2, 1, 17)
         fits = [softmax(c * (scale * scores + bias)[core.labelled]) * members[core.labelled] for c in cooling]
@@ -58,7 +64,16 @@ def _long_forms(anchors: Anchors, core: Core, members: np.ndarray) -> list[list[
     ).items():
         if anchor >= 0:
             by_sense[sense] += anchors.long_forms[anchor]
-    return [[form for form, _ in forms.most_common()] for forms in by_sense]
+    ranked = [[form for form, _ in forms.most_common()] for forms in by_sense]
+    for forms, counts in zip(
+        ranked, by_sense, strict=True
+    ):  # Titles capitalise a name that running text doesn't.
+        usual = [
+            form for form in forms if form.lower() == forms[0].lower() and 4 * counts[form] > counts[forms[0]]
+        ]
+        if usual:
+            forms.insert(0, forms.pop(forms.index(max(usual))))
+    return ranked
 
 
 def _estimated_accuracy(held_out: np.ndarray, members: np.ndarray, core: Core) -> list[float | None]:
