@@ -75,7 +75,7 @@ class Clusters:
         self.sizes, self.anchored = self.sizes @ members, self.anchored @ members
 
     def signals(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
-        """A row for each pair."""
+        """A row for each pair. It starts with their likeness in each view: 1 for a random split."""
         sizes, n = self.sizes, self.sizes.sum()
         swap = sizes[one] < sizes[other]
         big, small = np.where(swap, other, one), np.where(swap, one, other)
