@@ -41,6 +41,11 @@ JAVA_OPTIONS = [
 ]
 # Sizes of input below which a local run is too short to repay Spark's query tuning, and Java's best compiler.
 SMALL_BYTES, QUICK_COMPILER_BYTES = 128 << 20, 2 << 30
+SMALL = {
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.hadoop.parquet.block.size": str(2 << 20),  # so that the cores can share one file's documents
+}
 
 
 def _local_defaults(corpus_bytes: float) -> dict[str, str]:
@@ -55,8 +60,7 @@ def _local_defaults(corpus_bytes: float) -> dict[str, str]:
         "spark.sql.shuffle.partitions": str(cores if small else 4 * cores),
         "spark.sql.sources.parallelPartitionDiscovery.threshold": "100000",  # Listing needs no Spark job.
     }
-    unplanned = ("spark.sql.adaptive.enabled", "spark.sql.codegen.wholeStage")
-    return conf | dict.fromkeys(unplanned if small else (), "false")
+    return conf | SMALL if small else conf
 
 
 @contextmanager
