@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from wsd_core.methods.auto.fragments import find_fragments
-from wsd_core.methods.auto.same_sense import Clusters, Evidence, Judge
+from wsd_core.methods.auto.same_sense import Clusters, Evidence, Judge, unrelated
 from wsd_core.methods.auto.similarity import Similarity, one_hot
 
 MAX_FRAGMENTS, FRAGMENT_SIZE = 24, 8
@@ -17,7 +17,6 @@ FRAGMENT_WEIGHTS = np.array([1, 0, 0.3, 0.3], np.float32)
 THRESHOLD = -0.8
 # A cluster with this many times its anchors keeps their name only above these log odds.
 OUTGROWN, NAMING_THRESHOLD = 4, 2.0
-UNRELATED = 0.08  # likeness in words, adjacent words and topic
 MIN_SENSE = 4  # documents, for a sense that nothing defines
 
 
@@ -110,9 +109,7 @@ class Induction:
         if self.watch:
             self.watch(clusters, one, other)
         odds = self.judge(signals := clusters.signals(one, other))
-        # Real abstracts always share some words, so the network has seen nothing like these pairs.
-        unrelated = signals[:, :3].max(axis=1) < UNRELATED
-        odds[unrelated & (np.minimum(clusters.sizes[one], clusters.sizes[other]) >= MIN_SENSE)] = -8
+        odds[unrelated(signals) & (np.minimum(clusters.sizes[one], clusters.sizes[other]) >= MIN_SENSE)] = -8
         if len(self.synonymy) > 1:
             # Each cluster speaks through its first anchor, which is its commonest.
             head = np.full(len(clusters), len(self.synonymy))

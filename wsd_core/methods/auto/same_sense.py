@@ -100,6 +100,12 @@ class Clusters:
         return np.concatenate([*by_view, *by_flow, *by_size, shared], dtype=np.float32).T
 
 
+def unrelated(signals: np.ndarray) -> np.ndarray:
+    """Two tight clusters with no words or topic in common: too rare in abstracts for the network to learn."""
+    likeness, tightness = signals[:, :3], signals[:, [2 * N_VIEWS, 3 * N_VIEWS]]
+    return (likeness.max(axis=1) < 0.08) & (tightness.min(axis=1) > 0.5)
+
+
 def network(layers: list[tuple[np.ndarray, np.ndarray]]) -> Judge:
     """The log odds of "one sense", from each layer's weights and biases."""
 
