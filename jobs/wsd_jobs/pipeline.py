@@ -5,16 +5,15 @@ from collections.abc import Sequence
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
-from wsd_core.errors import InputError
 from wsd_core.models.storage import StoredModels
 from wsd_jobs.job import Job, open_job
 from wsd_jobs.request import Request
 from wsd_jobs.settings import Settings
-from wsd_jobs.steps import fitting, labels, reading, scanning, tagging, updating
+from wsd_jobs.steps import discovering, fitting, labels, reading, scanning, tagging, updating
 from wsd_jobs.storage.output import Output
 from wsd_jobs.summary import Outcome
 
-TABLES = ["documents", "definitions", "mentions", "senses", "models"]
+TABLES = ["documents", "definitions", "mentions", "senses", "models", "report"]
 
 
 def run(
@@ -28,17 +27,24 @@ def run(
     _check(request, settings)
     with open_job("run", out, settings, TABLES) as job:
         files = reading.list_files(job, inputs, request, rebuild)
-        if updating.nothing_is_new(job, request) and not (refit or rebuild):
+        undiscovered = discovering.is_wanted(job, request)
+        if undiscovered and not (refit or rebuild) and (kept := discovering.with_earlier_terms(job, request)):
+            request, undiscovered = kept, False
+        if not (refit or rebuild or undiscovered) and updating.nothing_is_new(job, request):
             return Outcome(out, job.earlier.run, job.earlier_rows("senses"), written=False)
         with job.stage("ingest"):
             corpus = reading.read_corpus(job, files, rebuild)
             documents = reading.with_given_spans(corpus.documents, request, request.terms)
-            request = labels.place_labels(job, documents, request)
+        if undiscovered:
+            with job.stage("discover"):
+                request = discovering.with_discovered_terms(job, documents, request)
+                _check(request, settings)
+        asked, request = request, labels.place_labels(job, documents, request)
         if updating.models_hold(job, corpus, request) and not refit:
             senses = _update(job, corpus, request)
         else:
             senses = _fit_all(job, documents, request)
-        updating.remember(job, request, senses)
+        updating.remember(job, request, asked, senses)
         return Outcome(out, job.publish(), senses.to_pylist())
 
 
@@ -90,8 +96,6 @@ def _check(request: Request, settings: Settings) -> None:
     """Refuse now what would otherwise fail after the corpus has been read."""
     from wsd_core.fitting import check_supervision
 
-    if not request.terms:
-        raise InputError("no terms: give --terms, --term or --mentions")
     labelled = {span.term for span in request.labels}
     for term in request.terms:
         check_supervision(

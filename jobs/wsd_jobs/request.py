@@ -36,6 +36,7 @@ class Request:
     labels: dict[Span, Label] = field(default_factory=dict)
     seeds: dict[str, list[Seed]] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)  # by option, for messages and the record
+    lists_terms: bool = True  # if not, they may be discovered
 
     @property
     def names(self) -> list[str]:
@@ -73,6 +74,7 @@ def read_request(
         labels,
         dict(seeds),
         {option: str(path) for option, path in files.items() if path},
+        bool(terms_file or names or mentions_file),
     )
 
 

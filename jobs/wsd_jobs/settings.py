@@ -27,6 +27,8 @@ class Settings(BaseModel):
     seed: int = Field(default=0, ge=0, lt=2**32)
     max_words: int = Field(default=MAX_WORDS, ge=1)
     refit_growth: float = Field(default=0.25, ge=0)
+    discover_abbreviations: int = Field(default=1000, ge=0, le=10**6)
+    discover_words: int = Field(default=0, ge=0)
     columns: dict[Literal["id", "text", "title", "year"], str] = {}
     methods: dict[str, dict[str, Any]] = {}  # in a file, each is a table named after its method
     master: str | None = None

@@ -7,7 +7,7 @@ from wsd_core import InputError, Tagger
 from wsd_core.discovery import defined_pairs, rank_abbreviations
 from wsd_jobs.dataframes import tag_dataframe
 from wsd_jobs.stages.discovery import discover
-from wsd_jobs.stages.report import report
+from wsd_jobs.stages.report import by_year, report
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +17,12 @@ def run(tmp_path_factory):
 
 def test_spark_writes_the_same_report_as_the_plain_route(spark, run, tmp_path):
     mentions, documents = (spark.read.parquet(str(run / name)) for name in ("mentions", "documents"))
-    files = report(mentions, documents, pq.read_table(run / "senses"), Tagger.load(run).models, tmp_path)
+    files = report(
+        by_year(mentions, documents).toArrow(),
+        pq.read_table(run / "senses"),
+        Tagger.load(run).models,
+        tmp_path,
+    )
     assert {file.name: file.read_bytes() for file in files} == {
         file.name: file.read_bytes() for file in (run / "report").iterdir()
     }

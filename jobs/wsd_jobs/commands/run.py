@@ -42,7 +42,8 @@ def run(
 ) -> None:
     """Find the senses of terms in a corpus, and tag every mention.
 
-    INPUT is a file, folder, glob or URI. A later run on the same DIR does only what is new.
+    INPUT is a file, folder, glob or URI. With no terms given, it finds the ambiguous abbreviations.
+    A later run on the same DIR does only what is new.
 
     \b
     Example:

@@ -20,8 +20,6 @@ def by_year(mentions: DataFrame, documents: DataFrame) -> DataFrame:
     return dated.groupBy("sense_id", "year").agg(F.count("*").alias("mentions"))
 
 
-def report(
-    mentions: DataFrame, documents: DataFrame, senses: pa.Table, models: Mapping[str, Model], folder: Path
-) -> list[Path]:
+def report(years: pa.Table, senses: pa.Table, models: Mapping[str, Model], folder: Path) -> list[Path]:
     """Write the report's files into `folder` on the driver, and list them."""
-    return write_report(folder, term_entries(senses, by_year(mentions, documents).toArrow(), models))
+    return write_report(folder, term_entries(senses, years, models))

@@ -1,4 +1,4 @@
-"""Tag documents, and write the mentions and the senses."""
+"""Tag documents, and write the mentions, the senses and the report."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -7,7 +7,7 @@ from pyspark.sql import DataFrame
 from wsd_core.models.storage import StoredModels
 from wsd_core.tagging import MENTIONS
 from wsd_jobs.job import Job
-from wsd_jobs.stages import senses, tag
+from wsd_jobs.stages import ingest, report, senses, tag
 from wsd_jobs.stages.arrow import ship
 from wsd_jobs.steps.fitting import Models
 
@@ -17,10 +17,15 @@ def tagged(job: Job, documents: DataFrame, files: Models) -> DataFrame:
 
 
 def write_tags(job: Job, mentions: DataFrame, files: Models) -> pa.Table:
-    """Write the mentions and the senses, and return the senses."""
-    counts = senses.sense_counts(job.table("mentions", mentions, MENTIONS)).toArrow()
+    """Write the mentions, the senses and the report, and return the senses."""
+    mentions = job.table("mentions", mentions, MENTIONS)
+    years = job.meanwhile(
+        report.by_year(mentions, job.read(job.tables["documents"], ingest.DOCUMENTS)).toArrow
+    )
+    counts = senses.sense_counts(mentions).toArrow()
     models = StoredModels(files.models)
     job.add_table("senses", table := senses.senses_table(counts, models))
+    job.add_files("report", report.report(years.result(), table, models, job.scratch / "report"))
     by_form = counts.filter(pc.field("form").is_valid())
     job.counts |= {
         "terms": len(models.terms),

@@ -20,8 +20,7 @@ FEW_MENTIONS = 1_000_000  # Up to here their documents are looked up by id. Beyo
 
 
 def nothing_is_new(job: Job, request: Request) -> bool:
-    job.history.run_key = history.run_key(job.history.files, request, job.settings)
-    return job.history.run_key == job.past.run_key
+    return history.run_key(job.history.files, request, job.settings) == job.past.run_key
 
 
 def models_hold(job: Job, corpus: Corpus, request: Request) -> bool:
@@ -89,8 +88,8 @@ def replace_terms(mentions: DataFrame, retagged: DataFrame, terms: Collection[st
     return mentions.where(~chosen).unionByName(retagged.where(chosen))
 
 
-def remember(job: Job, request: Request, senses: pa.Table) -> None:
-    """A term that failed has no entry, so the next run tries it again."""
+def remember(job: Job, request: Request, asked: Request, senses: pa.Table) -> None:
+    """`asked` lacks the labels' texts. A term that failed has no entry, so the next run tries it again."""
     totals = senses.group_by("term").aggregate([("mentions", "sum")]).to_pylist()
     counts = Counter({row["term"]: row["mentions_sum"] for row in totals})
     fitted, failed = set(job.details["fitted_terms"]), job.details["failed_terms"]
@@ -100,5 +99,4 @@ def remember(job: Job, request: Request, senses: pa.Table) -> None:
         for term, key in history.term_keys(request).items()
         if term not in failed
     }
-    if failed:
-        job.history.run_key = None
+    job.history.run_key = None if failed else history.run_key(job.history.files, asked, job.settings)
