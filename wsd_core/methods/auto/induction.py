@@ -17,6 +17,7 @@ FRAGMENT_WEIGHTS = np.array([1, 0, 0.3, 0.3], np.float32)
 THRESHOLD = -0.8
 # A cluster with this many times its anchors keeps their name only above these log odds.
 OUTGROWN, NAMING_THRESHOLD = 4, 2.0
+FEW_DOCUMENTS = 150  # Below this the threshold rises towards 0: small terms lose senses, not gain them.
 MIN_SENSE = 4  # documents, for a sense that nothing defines
 
 
@@ -109,6 +110,7 @@ class Induction:
         if self.watch:
             self.watch(clusters, one, other)
         odds = self.judge(signals := clusters.signals(one, other))
+        odds += THRESHOLD * max(1 - len(self.anchors) / FEW_DOCUMENTS, 0)
         odds[unrelated(signals) & (np.minimum(clusters.sizes[one], clusters.sizes[other]) >= MIN_SENSE)] = -8
         if len(self.synonymy) > 1:
             # Each cluster speaks through its first anchor, which is its commonest.
