@@ -166,7 +166,7 @@ def parts():
                 lambda: lambda signals: 20 * (signals[:, 2] - 0.25),
             )
         ],
-        "reassignment": [patch.object(induction, "reassign", lambda _, clusters, fixed: clusters)],
+        "reassignment": [patch.object(induction, "reassign", lambda _, clusters, *rest, **more: clusters)],
         "adjacent words and slots": [
             patch.object(module, name, no_slots)
             for module, name in (

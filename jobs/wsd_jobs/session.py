@@ -32,6 +32,11 @@ DEFAULTS = {
     "spark.sql.icu.caseMappings.enabled": "false",  # ICU is slow to load and to run.
     "spark.sql.broadcastTimeout": "-1",
     "spark.hadoop.parquet.block.size": str(32 << 20),  # bounds a writer's memory, and lets big parts split
+    "spark.hadoop.parquet.enable.dictionary#text": "false",
+    "spark.hadoop.parquet.column.statistics.enabled#text": "false",
+    # A worker frees and allocates the same few megabytes for every term; glibc would fault them in anew.
+    "spark.executorEnv.MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(128 << 20),
     "spark.hadoop.mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
 }
 JAVA_OPTIONS = [

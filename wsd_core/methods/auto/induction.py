@@ -17,11 +17,11 @@ FRAGMENT_WEIGHTS = np.array([1, 0, 0.3, 0.3], np.float32)
 THRESHOLD = -0.8
 # A cluster with this many times its anchors keeps their name only above these log odds.
 OUTGROWN, NAMING_THRESHOLD = 4, 2.0
-FEW_DOCUMENTS = 150  # Below this the threshold rises towards 0: small terms lose senses, not gain them.
+FEW_DOCUMENTS = 150  # With fewer and no anchor, the threshold rises towards 0: such terms lose senses.
 MIN_SENSE = 4  # documents, for a sense that nothing defines
 
 
-def reassign(similarity: Similarity, clusters: np.ndarray, fixed: np.ndarray, rounds: int = 6) -> np.ndarray:
+def reassign(similarity: Similarity, clusters: np.ndarray, fixed: np.ndarray, rounds: int) -> np.ndarray:
     """Move each free discourse to the cluster that ridge regression predicts for it from the others."""
     for _ in range(rounds):
         members = one_hot(clusters, clusters.max() + 1)
@@ -73,7 +73,8 @@ class Induction:
             self._merge(clusters, threshold, spare)
             if settled and len(clusters) == before:
                 continue
-            moved, settled = reassign(similarity, clusters.of, anchored), True
+            # With nothing fixed, clusters drift if the discourses go on choosing.
+            moved, settled = reassign(similarity, clusters.of, anchored, 6 if anchored.any() else 1), True
             if moved.max() + 1 >= min(self.senses or 0, len(clusters)) and (moved != clusters.of).any():
                 clusters = Clusters(evidence, moved)
         if not self.senses and self.threshold == THRESHOLD:
@@ -110,7 +111,8 @@ class Induction:
         if self.watch:
             self.watch(clusters, one, other)
         odds = self.judge(signals := clusters.signals(one, other))
-        odds += THRESHOLD * max(1 - len(self.anchors) / FEW_DOCUMENTS, 0)
+        if len(self.synonymy) == 0:
+            odds += THRESHOLD * max(1 - len(self.anchors) / FEW_DOCUMENTS, 0)
         odds[unrelated(signals) & (np.minimum(clusters.sizes[one], clusters.sizes[other]) >= MIN_SENSE)] = -8
         if len(self.synonymy) > 1:
             # Each cluster speaks through its first anchor, which is its commonest.
