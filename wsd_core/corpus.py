@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from sklearn.base import clone
 
 from wsd_core.errors import InputError
-from wsd_core.features.contexts import Contexts, Documents
+from wsd_core.features.contexts import Contexts, Documents, document_ids
 from wsd_core.features.vectors import MAX_DOCUMENTS, with_vectors
 from wsd_core.features.vocabulary import build_vocabulary, count_words
 from wsd_core.fitting import fit_term
@@ -40,8 +40,8 @@ class Corpus:
         if isinstance(texts, str):
             raise TypeError("a corpus is a list of texts, not one string")
         texts, self.seed = as_strings(texts), seed
-        ids = as_strings(pa.array(np.arange(len(texts))) if ids is None else ids)
-        if len(ids) != len(texts) or len(pc.unique(ids)) != len(texts):
+        ids = document_ids(ids, len(texts))
+        if len(pc.unique(ids)) != len(texts):
             raise InputError("each text needs an id of its own")
         self.ranks = sample_ranks(ids, seed)
         vocabulary = build_vocabulary(count_words(tokenize(texts)), len(texts))
@@ -56,6 +56,11 @@ class Corpus:
     def contexts_at(self, term: str, spans: Iterable[tuple[int, int, int]]) -> Contexts:
         """The mentions at these (position of the text, start, end), in that order once sorted."""
         doc, start, end = np.array(list(spans), np.int32).reshape(-1, 3).T
+        lengths = np.r_[pc.utf8_length(self.documents.texts).fill_null(0), 0]
+        for at in np.flatnonzero(
+            (start < 0) | (start >= end) | (end > lengths[doc.clip(-1, len(lengths) - 1)])
+        ):
+            raise InputError(f"the span {start[at]}-{end[at]} is not within text {doc[at]}")
         mentions = given_mentions(self.documents.tokens, np.zeros_like(doc), doc, start, end)
         return Contexts(term, self.documents, mentions)
 
@@ -70,6 +75,8 @@ class Corpus:
     ) -> Result:
         """Fit a sample of the term's documents, and tag all. `labels` maps (doc_id, start) to a sense."""
         term = Term(term) if isinstance(term, str) else term
+        if senses is not None and senses < 1:
+            raise InputError(f"senses must be at least 1, not {senses}")
         estimator = make_method(method, seed=self.seed) if isinstance(method, str) else method
         if (senses := senses or term.senses) and "senses" in estimator.get_params():
             estimator = clone(estimator).set_params(senses=senses)

@@ -34,6 +34,8 @@ def _answers(contexts: Contexts, method: Method, labels: np.ndarray) -> Answers:
 
 
 def fit_term(contexts: Contexts, method: Method, supervision: Supervision | None = None) -> Model:
+    if len(contexts) == 0:
+        raise InputError(f"{contexts.term!r} has no mentions to fit on")
     supervision = supervision or Supervision([], np.full(len(contexts), -1))
     check_supervision(method, contexts.term, bool((supervision.labels >= 0).any()), bool(supervision.seeds))
     method.fit(contexts, supervision)
@@ -47,7 +49,10 @@ def fit_term(contexts: Contexts, method: Method, supervision: Supervision | None
     names: list[str | None] = [*supervision.senses]
     names += [forms[0] if forms and forms[0] not in names else None for forms in long_forms[len(names) :]]
     concepts = {seed.sense: seed.concept for seed in supervision.seeds if seed.concept}
-    for at, (name, keywords, examples) in enumerate(describe(contexts, tags.sense, names)):
+    listed = np.ones(len(contexts), bool)  # A mention that is a sense of its own describes no other.
+    listed[list(tags.unlisted)] = len(tags.unlisted) == len(contexts)
+    described = describe(contexts.take(listed), tags.sense[listed], names)
+    for at, (name, keywords, examples) in enumerate(described):
         sense_id = f"{contexts.term}#{at + 1}"
         model.senses.append(
             Sense(sense_id, name, keywords, examples, long_forms[at], concepts.get(name), accuracy[at])

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from wsd_core.errors import InputError
-from wsd_core.features.contexts import Contexts, Documents
+from wsd_core.features.contexts import Contexts, Documents, document_ids
 from wsd_core.features.vocabulary import Vocabulary
 from wsd_core.models import storage
 from wsd_core.models.classifier import DEFINITION_CONFIDENCE
@@ -90,7 +90,7 @@ class Tagger:
         if isinstance(texts, str):
             raise TypeError("tag takes a list of texts; use tag_text for one")
         texts = as_strings(texts)
-        ids = as_strings(pa.array(np.arange(len(texts))) if ids is None else ids)
+        ids = document_ids(ids, len(texts))
         batches = []
         for start in range(0, len(texts), BATCH_DOCUMENTS):
             part = slice(start, start + BATCH_DOCUMENTS)

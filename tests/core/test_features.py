@@ -1,10 +1,12 @@
 from collections import Counter
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wsd_core import Corpus
+from wsd_core import Corpus, InputError
+from wsd_core.definitions.linking import nearest_definitions
 from wsd_core.features.contexts import Contexts, Documents
 from wsd_core.features.occurrences import Occurrences
 from wsd_core.features.words import bag_of_words, weighted_words
@@ -63,3 +65,33 @@ def test_ranks_are_uniform_and_change_with_the_seed():
     ids = [str(n) for n in range(4000)]
     assert np.bincount(sample_ranks(ids, 0) >> 61).min() > 900
     assert abs(np.corrcoef(sample_ranks(ids, 0), sample_ranks(ids, 1))[0, 1]) < 0.05
+
+
+@pytest.mark.parametrize("span", [(1, 0, 2), (10**8, 0, 2), (-5, 0, 2), (0, 8, 2), (0, -1, 2), (0, 6, 99)])
+def test_a_span_outside_its_text_is_refused(span):
+    with pytest.raises(InputError, match="not within"):
+        Corpus(["stage IV tumor"]).contexts_at("IV", [span])
+
+
+def test_spans_that_share_a_token_have_their_own_keys():
+    assert len(set(Corpus(["IVIV"], ids=[7]).contexts_at("IV", [(0, 0, 2), (0, 2, 4), (0, 0, 4)]).keys)) == 3
+
+
+@given(
+    st.lists(
+        st.sampled_from(["PD", "PDs", "CT", "panic disorder (PD)", "computed tomography (CT)"]), max_size=8
+    )
+)
+def test_a_mention_takes_the_last_definition_before_it_or_else_the_next(pieces):
+    documents = Documents([". ".join(pieces)] * 2, Corpus(["a"]).vocabulary)
+    mentions, rows = (
+        Matcher([Term("PD"), Term("CT")]).find(documents.tokens),
+        documents.definitions.to_pylist(),
+    )
+    forms, expected = documents.forms(mentions), []
+    for doc, start, form in zip(mentions.doc, mentions.start, forms.to_pylist(), strict=True):
+        own = [at for at, row in enumerate(rows) if (row["doc"], row["short_form"]) == (doc, form[:2])]
+        expected.append(max((at for at in own if rows[at]["short_start"] <= start), default=[*own, -1][0]))
+    assert (
+        nearest_definitions(documents.definitions, mentions.doc, mentions.start, forms).tolist() == expected
+    )

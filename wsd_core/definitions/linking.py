@@ -44,17 +44,20 @@ def short_forms(definitions: pa.Table) -> ShortForms:
 @njit(cache=True)
 def nearest_rows(defined: ShortForms, doc: np.ndarray, start: np.ndarray, key: np.ndarray) -> np.ndarray:
     """For each mention, the row of the last definition of its form up to it, else of the next, else -1."""
-    nearest = np.full(len(doc), -1)
-    for mention in range(len(doc)):
-        row, high = 0, len(defined.doc)
-        while row < high:  # Bisect by hand: Numba takes seconds to compile NumPy's.
-            middle = (row + high) // 2
-            row, high = (middle + 1, high) if defined.doc[middle] < doc[mention] else (row, middle)
-        while row < len(defined.doc) and defined.doc[row] == doc[mention]:
-            if defined.key[row] == key[mention] and (
-                nearest[mention] < 0 or defined.start[row] <= start[mention]
-            ):
-                nearest[mention] = row
+    nearest, row = np.full(len(doc), -1), 0
+    for at in range(len(doc)):
+        if at and doc[at] == doc[at - 1] and key[at] == key[at - 1] and start[at] >= start[at - 1]:
+            nearest[at] = nearest[at - 1]  # Carry on from there, so that a long document is read once.
+        else:
+            row, high = 0, len(defined.doc)
+            while row < high:  # Bisect by hand: Numba takes seconds to compile NumPy's.
+                middle = (row + high) // 2
+                row, high = (middle + 1, high) if defined.doc[middle] < doc[at] else (row, middle)
+        while row < len(defined.doc) and defined.doc[row] == doc[at]:
+            if nearest[at] >= 0 and defined.start[row] > start[at]:
+                break
+            if defined.key[row] == key[at]:
+                nearest[at] = row
             row += 1
     return nearest
 

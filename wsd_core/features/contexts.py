@@ -11,6 +11,7 @@ from numba import njit
 
 from wsd_core.definitions.linking import ShortForms, short_forms
 from wsd_core.definitions.mining import find_definitions
+from wsd_core.errors import InputError
 from wsd_core.features.vocabulary import Vocabulary
 from wsd_core.text.buffers import Texts, as_strings
 from wsd_core.text.hashing import extend, hash_strings, mix
@@ -20,7 +21,8 @@ from wsd_core.text.tokens import Tokens, span_texts, tokenize
 
 
 @njit(cache=True)
-def _mention_keys(tokens: Tokens, id_hashes: np.ndarray, doc: np.ndarray, first: np.ndarray) -> np.ndarray:
+def _mention_keys(tokens: Tokens, id_hashes: np.ndarray, mentions: Mentions) -> np.ndarray:
+    doc = mentions.doc
     keys = np.empty(len(doc), np.uint64)
     content = np.uint64(0)
     for row in range(len(doc)):
@@ -29,8 +31,17 @@ def _mention_keys(tokens: Tokens, id_hashes: np.ndarray, doc: np.ndarray, first:
             content = id_hashes[doc[row]]
             for at in range(low, high):
                 content = extend(content, tokens.hash[at])
-        keys[row] = mix(extend(mix(content), first[row] - low))
+        keys[row] = mix(extend(mix(extend(content, mentions.start[row])), mentions.end[row]))
     return keys
+
+
+def document_ids(ids: Texts | None, n_texts: int) -> pa.Array:
+    """As strings. Without any, a document's id is its position."""
+    given = np.arange(n_texts) if ids is None else ids
+    ids = as_strings(given if isinstance(given, pa.Array | pa.ChunkedArray) else pa.array(given))
+    if len(ids) != n_texts:
+        raise InputError(f"there are {n_texts:,} texts but {len(ids):,} ids")
+    return ids
 
 
 class LongForms(NamedTuple):
@@ -46,7 +57,7 @@ class Documents:
 
     def __init__(self, texts: Texts, vocabulary: Vocabulary, ids: Texts | None = None) -> None:
         self.texts = as_strings(texts)
-        self.ids = as_strings(pa.array(np.arange(len(self.texts))) if ids is None else ids)
+        self.ids = document_ids(ids, len(self.texts))
         self.vocabulary = vocabulary
         self.tokens = tokenize(self.texts)
         self.words = vocabulary.encode(self.tokens)
@@ -127,7 +138,7 @@ class Contexts:
     def keys(self) -> np.ndarray:
         """A hash that tells each mention from any in another document, or in a revision of its own."""
         documents = self.documents
-        return _mention_keys(documents.tokens, documents.id_hashes, self.mentions.doc, self.mentions.first)
+        return _mention_keys(documents.tokens, documents.id_hashes, self.mentions)
 
     def take(self, rows: np.ndarray) -> "Contexts":
         """Some of the mentions, by a mask or by increasing rows."""

@@ -14,7 +14,7 @@ from wsd_core.models.classifier import DEFINITION_CONFIDENCE, Classifier, Decisi
 from wsd_core.models.linear import SparseWeights
 
 # How often a mention beside a cue is taken to differ in sense from the rest of its document.
-STRAYING = 0.15
+STRAYING = 0.25
 UNLISTED = -2
 
 

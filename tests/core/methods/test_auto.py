@@ -93,6 +93,21 @@ def test_an_undefined_sense_keeps_its_own_name_and_its_cue_overrules_a_definitio
     assert [mention.sense for mention in tagged] == ["intravenous", "intravenous", "grade IV"]
 
 
+def test_correcting_a_stray_mention_leaves_its_documents_definition_alone():
+    route = documents("drug", 60, term="IV", define="intravenous")
+    numeral = [text.replace(" IV", " grade IV") for text in documents("tumour", 60, term="IV")]
+    mixed = route[0] + " Two had grade IV toxicity."
+    labels = {("0", mixed.rindex("IV")): "numeral"}
+    result = Corpus([mixed, *route[1:], *numeral, *BACKGROUND]).find_senses("IV", labels=labels)
+    assert last_senses(result, 120) == ["numeral"] + ["intravenous"] * 59 + ["numeral"] * 60
+
+
+def test_a_seed_that_only_contains_a_long_form_does_not_take_its_sense():
+    seeds = [Seed("brain", "brainta0 braintb1, not peritoneal dialysis")]
+    result = Corpus(PARKINSON + DIALYSIS + BACKGROUND).find_senses("PD", seeds=seeds)
+    assert last_senses(result, 90)[60:] == ["peritoneal dialysis"] * 30
+
+
 def test_synonyms_need_words_that_agree():
     assert synonym_odds("radiotherapy", "radiation therapy") > 0
     assert synonym_odds("colorectal cancer", "colorectal carcinoma") > 0

@@ -1,5 +1,6 @@
 """Anchors: the discourses whose sense is given by a label, a seed or an abbreviation's definition."""
 
+import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
@@ -13,9 +14,11 @@ from wsd_core.features.vectors import topics
 from wsd_core.features.views import Views
 from wsd_core.features.words import document_words
 from wsd_core.methods.base import Supervision
+from wsd_core.models.contextual import cue_keys
 
 SUPPORT = 2  # documents that define a sense before it is predicted elsewhere
 MAX_DEFINED_SENSES = 100
+STAND_INS = 3
 SEEDED_SHARE = 0.5  # of the documents that a sense's seeds fit best
 
 
@@ -52,17 +55,39 @@ def _defined_groups(contexts: Contexts, occurrences: Occurrences) -> tuple[np.nd
     return by_mention, [Counter({form: counts[form] for form in group}) for group in groups]
 
 
-def _users_senses(groups: list[Counter[str]], group: np.ndarray, supervision: Supervision) -> dict[int, int]:
-    """The user's sense for each group that a sense's name or seed spells, or that labelled mentions have."""
+def _moved_corrections(occurrences: Occurrences, group: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The labels, with those that correct a stray mention moved to undefined mentions beside the same word.
+
+    A label on "stage IV" says nothing about the "intravenous (IV)" in its document. It shows by its
+    adjacent word, which documents with that definition have far less often than the others.
+    """
+    keys, discourse, moved = cue_keys(occurrences), occurrences.mentioned.discourse, labels.copy()
+    for row in np.flatnonzero((labels >= 0) & (group >= 0) & ~occurrences.defines):
+        share = len(np.unique(discourse[group == group[row]])) / occurrences.mentioned.n_discourses
+        for alike in (keys == keys[row]).T:
+            expected = share * len(np.unique(discourse[alike]))
+            if expected >= 4 and len(np.unique(discourse[alike & (group == group[row])])) < 0.3 * expected:
+                moved[row] = -1
+                moved[np.flatnonzero(alike & (group < 0) & (moved < 0))[:STAND_INS]] = labels[row]
+    return moved
+
+
+def _users_senses(
+    groups: list[Counter[str]], group: np.ndarray, labels: np.ndarray, supervision: Supervision
+) -> dict[int, int]:
+    """The user's sense for each group that labelled mentions have, or that a name or a seed spells."""
     votes: dict[int, Counter[int]] = defaultdict(Counter)
-    for row in np.flatnonzero((group >= 0) & (supervision.labels >= 0)):
-        votes[int(group[row])][int(supervision.labels[row])] += 1
-    spelled = [(name, name) for name in supervision.senses] + [seed[:2] for seed in supervision.seeds]
-    keys = [(supervision.senses.index(name), long_form_key(text)) for name, text in spelled]
+    for row in np.flatnonzero((group >= 0) & (labels >= 0)):
+        votes[int(group[row])][int(labels[row])] += 1
+    spellings = [{long_form_key(name)} for name in supervision.senses]
+    for seed in supervision.seeds:
+        spellings[supervision.senses.index(seed.sense)] |= set(
+            map(long_form_key, re.split("[,;:\n]", seed.text))
+        )
     for at, forms in enumerate(groups):
-        named = {sense for sense, key in keys for form in forms if long_form_key(form) in key}
-        if len(named) == 1:
-            votes[at][named.pop()] += 2
+        keys = set(map(long_form_key, forms))
+        if len(named := [sense for sense, own in enumerate(spellings) if own & keys]) == 1:
+            votes[at][named[0]] += 2
     return {at: count.most_common(1)[0][0] for at, count in votes.items()}
 
 
@@ -87,7 +112,8 @@ def find_anchors(
     group, groups = _defined_groups(contexts, occurrences)
     defined = np.zeros(contexts.n_discourses, bool)
     defined[contexts.discourse[group >= 0]] = True
-    users = _users_senses(groups, group, supervision) if supervision.senses else {}
+    labels = _moved_corrections(occurrences, group, supervision.labels)
+    users = _users_senses(groups, group, labels, supervision) if supervision.senses else {}
     long_forms = [Counter[str]() for _ in supervision.senses]
     anchor_of_group = np.full(len(groups) + 1, -1)
     for at, forms in enumerate(groups):
@@ -100,7 +126,7 @@ def find_anchors(
     anchors = np.full(contexts.n_discourses, -1)
     if supervision.seeds:
         anchors = np.where(defined, -1, _seeded(contexts, views, supervision))
-    for by_mention in (anchor_of_group[group], supervision.labels):
+    for by_mention in (anchor_of_group[group], labels):
         rows = np.flatnonzero(by_mention >= 0)
         discourses, first = np.unique(contexts.discourse[rows], return_index=True)
         anchors[discourses] = by_mention[rows[first]]

@@ -123,7 +123,7 @@ class Auto(Method):
         self.notes_ = [
             f"no document fits the seeds of {name!r}"
             for at, name in enumerate(y.senses)
-            if not members[:, at].any()
+            if not members[:, at].any() and at not in y.labels
         ]
         sizes = core.random @ members
         self.classifier_ = Contextual(

@@ -42,7 +42,12 @@ def choose_core(anchors: Anchors, labelled: np.ndarray, added: np.ndarray, size:
     chosen = random | labelled & (np.cumsum(labelled) <= MAX_COMPARED // 2)
     chosen[anchored[lowest_ranks(anchors.of_discourse[anchored], anchored, EXAMPLES_PER_ANCHOR)]] = True
     chosen[0] |= not chosen.any()
-    columns = random, labelled, anchors.defined, anchors.of_discourse
+    columns = (
+        random,
+        labelled & (anchors.of_discourse >= 0) & (anchors.of_discourse < anchors.n_named),
+        anchors.defined,
+        anchors.of_discourse,
+    )
     return Core(np.flatnonzero(chosen), *[column[chosen] for column in columns])
 
 
