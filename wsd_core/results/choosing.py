@@ -1,4 +1,4 @@
-"""Which of one term's mentions to label: those that stand for the most others that are in doubt."""
+"""Which of one term's mentions to label: those that stand for the most others, doubtful ones first."""
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +10,9 @@ from wsd_core.features.vectors import topics
 from wsd_core.features.words import weighted_words
 from wsd_core.sampling import lowest_ranks
 
-# Added to each mention's doubt: a model that has merged two senses is sure of both.
-BASE_DOUBT = 0.1
+# Added to each mention's doubt, which so only tilts the choice: a model that has merged two senses is sure
+# of both, and `auto` learns the senses' shares from the labels.
+BASE_DOUBT = 5
 MAX_LABELS = 1000  # of a term, that new picks keep away from
 ADJACENT_WEIGHTS = (0.15, 0.15, 0.05, 0.05)  # for the same word at each of `adjacent.POSITIONS`
 
