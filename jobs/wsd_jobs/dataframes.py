@@ -15,13 +15,14 @@ from pyspark.sql import functions as F
 from wsd_core.errors import InputError
 from wsd_core.models.storage import MODELS_FILE, VOCABULARY_FILE
 from wsd_core.tagging import MENTIONS, Tagger
-from wsd_jobs.stages.arrow import Batches, load_shipped, map_partitions, ship
+from wsd_jobs.rows import Batches, Rows
+from wsd_jobs.stages.shipping import load_shipped, ship
 
 
 def tag_dataframe(
     frame: DataFrame, model: str | PathLike[str], id_column: str = "doc_id", text_column: str = "text"
 ) -> DataFrame:
-    """One row a mention, as in a run's mentions table. Lazy, with no shuffle; a null text has no mentions.
+    """One row a mention, as from `Tagger.tag`. Lazy, with no shuffle; a null text has no mentions.
 
     `model` is the output folder of a run, on the driver's disk. The executors need this package.
     """
@@ -37,7 +38,7 @@ def tag_dataframe(
         tagger: Tagger = load_shipped(Tagger.from_files, *shipped)
         return (tagger.tag(batch["text"], batch["doc_id"]) for batch in batches)
 
-    return map_partitions(documents.where(F.col("text").isNotNull()), work, MENTIONS)
+    return Rows.of(documents.where(F.col("text").isNotNull())).map(work, MENTIONS).frame
 
 
 @cache

@@ -12,16 +12,17 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
+from uuid import uuid4
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import SparkSession
 
 from wsd_jobs.history import History
 from wsd_jobs.progress import Stages
+from wsd_jobs.rows import Rows
 from wsd_jobs.session import spark_session
 from wsd_jobs.settings import Settings
-from wsd_jobs.stages.arrow import spark_schema
 from wsd_jobs.storage.output import Output, Snapshot, Tables
 
 PACKAGES = ["medline-wsd", "pyspark", "pyarrow", "numpy", "scipy", "scikit-learn", "nltk", "numba"]
@@ -62,17 +63,14 @@ class Job:
         self._background.append(future := self.threads.submit(step, *arguments))
         return future
 
-    def read(self, parts: list[str], schema: pa.Schema) -> DataFrame:
-        return self.output.read(parts, spark_schema(schema))
+    def keep(self, *pieces: Rows) -> list[str]:
+        """Compute rows once, for this run only."""
+        return self.output.write(uuid4().hex[:12], *pieces, lasting=False)
 
-    def keep(self, name: str, frame: DataFrame, schema: pa.Schema) -> DataFrame:
-        """Compute a frame once, for this run only."""
-        return self.read(self.output.write(name, frame), schema)
-
-    def table(self, name: str, frame: DataFrame, schema: pa.Schema) -> DataFrame:
+    def table(self, name: str, *pieces: Rows) -> list[str]:
         """Write a table that will be published."""
-        self.tables[name] = self.output.write(name, frame.select(schema.names))
-        return self.read(self.tables[name], schema)
+        self.tables[name] = self.output.write(name, *pieces)
+        return self.tables[name]
 
     def carry(self, *names: str) -> None:
         """Publish tables of the last run again."""

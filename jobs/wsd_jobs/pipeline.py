@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
 
 from wsd_core.models.storage import StoredModels
 from wsd_jobs.job import Job, open_job
 from wsd_jobs.request import Request
+from wsd_jobs.rows import Rows
 from wsd_jobs.settings import Settings
+from wsd_jobs.stages import scan
 from wsd_jobs.steps import discovering, fitting, labels, reading, scanning, tagging, updating
 from wsd_jobs.storage.output import Output
 from wsd_jobs.summary import Outcome
@@ -48,17 +49,20 @@ def run(
         return Outcome(out, job.publish(), senses.to_pylist())
 
 
-def _fit_all(job: Job, documents: DataFrame, request: Request) -> pa.Table:
+def _fit_all(job: Job, documents: Rows, request: Request) -> pa.Table:
     """Returns the senses, as `_update` does."""
     with job.stage("scan"):
         findings = scanning.scan_corpus(job, documents, request)
     with job.stage("statistics"):
         plan = job.meanwhile(scanning.plan_samples, job, findings, request, request.names)
-        vocabulary = scanning.learn_vocabulary(job, findings)
+        words = scanning.gather_words(job, findings)
+        samples = job.meanwhile(lambda: fitting.draw_samples(job, documents, request, plan.result()))
+        job.meanwhile(scanning.write_definitions, job, scan.mined(findings))
+        vocabulary = scanning.learn_vocabulary(job, *words)
     with job.stage("fit"):
-        models = fitting.fit_models(job, documents, request, plan.result(), vocabulary)
+        models = fitting.fit_models(job, request, samples.result(), vocabulary)
     with job.stage("tag"):
-        return tagging.write_tags(job, tagging.tagged(job, documents, models), models)
+        return tagging.write_tags(job, models, tagging.tagged(job, documents, models))
 
 
 def _update(job: Job, corpus: reading.Corpus, request: Request) -> pa.Table:
@@ -71,12 +75,14 @@ def _update(job: Job, corpus: reading.Corpus, request: Request) -> pa.Table:
     if stale:
         with job.stage("scan"):
             documents = updating.documents_with(job, corpus.documents, mentions, stale)
-            plan = scanning.plan_samples(job, scanning.scan_some(job, documents, request), request, stale)
+            findings = scanning.scan_some(job, documents, request.terms)
+            plan = scanning.plan_samples(job, findings, request, stale)
         with job.stage("fit"):
-            models = fitting.fit_models(job, documents, request, plan, models.vocabulary, models.models)
+            samples = fitting.draw_samples(job, documents, request, plan)
+            models = fitting.fit_models(job, request, samples, models.vocabulary, models.models)
         mentions = updating.replace_terms(mentions, tagging.tagged(job, documents, models), stale)
     with job.stage("tag"):
-        return tagging.write_tags(job, mentions, models)
+        return tagging.write_tags(job, models, *mentions)
 
 
 def tag(inputs: Sequence[str], model: str, out: str, request: Request, settings: Settings) -> Outcome:
@@ -88,7 +94,7 @@ def tag(inputs: Sequence[str], model: str, out: str, request: Request, settings:
             documents = reading.read_corpus(job, files, rebuild=True).documents
             documents = reading.with_given_spans(documents, request, StoredModels(models.models).terms)
         with job.stage("tag"):
-            senses = tagging.write_tags(job, tagging.tagged(job, documents, models), models)
+            senses = tagging.write_tags(job, models, tagging.tagged(job, documents, models))
         return Outcome(out, job.publish(), senses.to_pylist())
 
 

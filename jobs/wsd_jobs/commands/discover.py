@@ -44,6 +44,7 @@ def discover(
     """
     from wsd_core.errors import InputError
     from wsd_core.results.writing import BOM, new_file, write_csv
+    from wsd_jobs.rows import Rows
     from wsd_jobs.session import spark_session
     from wsd_jobs.settings import load_settings
     from wsd_jobs.stages import discovery, ingest
@@ -53,10 +54,11 @@ def discover(
     with new_file(out, replace=False) as file, spark_session(settings) as spark:
         files = list_inputs(spark, inputs).files
         columns = {str(role): name for role, name in settings.columns.items()}
-        records = ingest.read_files(spark, files, columns).localCheckpoint(eager=False)
+        first, *others = (rows.frame for rows in ingest.read_files(spark, files, columns))
+        records = (first.union(*others) if others else first).localCheckpoint(eager=False)
         dropped = ingest.dropped_records(records).localCheckpoint(eager=False)
         ingest.count_dropped(dropped, files)  # It refuses an id that two texts share.
-        documents = ingest.documents(records, dropped)
+        documents = ingest.documents(Rows.of(records), dropped)
         if not len(ranked := discovery.discover(documents, abbreviations, words, settings.seed)):
             raise InputError(
                 f"{inputs[0]}: no ambiguous terms found; try --words, or list the terms yourself"

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
-from pyspark.sql import DataFrame
 
 from wsd_core.errors import InputError
 from wsd_core.features.contexts import Contexts, Documents
 from wsd_core.models.storage import STORED, pack_model, read_vocabulary
 from wsd_jobs.request import Request, Span
+from wsd_jobs.rows import Batches, Rows
 from wsd_jobs.settings import Settings
-from wsd_jobs.stages.arrow import Batches, load_shipped, map_partitions
+from wsd_jobs.stages.shipping import load_shipped
 from wsd_jobs.stages.spans import mentions_in
 
 # A term has either a model and the `Lineage` of its sense ids, as JSON, or a failure.
@@ -50,13 +50,13 @@ def _failure(term: str, error: Exception) -> pa.RecordBatch:
 
 
 def fit(
-    sample: DataFrame,
+    sample: Rows,
     vocabulary_file: str,
     request: Request,
     cutoffs: np.ndarray,
     lineages: Mapping[str, str],
     settings: Settings,
-) -> DataFrame:
+) -> Rows:
     """One row of `FITTED` for each term in the sample."""
     request = replace(request, mentions=None)  # They are in the sample already.
 
@@ -76,4 +76,4 @@ def fit(
                 fitted = _failure(contexts.term, error)
             yield fitted
 
-    return map_partitions(sample, work, FITTED)
+    return sample.map(work, FITTED)

@@ -7,19 +7,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import BinaryIO, NamedTuple
 from urllib.parse import unquote, urlsplit
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
 from wsd_core.errors import InputError
 from wsd_core.reading.corpus import RECORDS, read_records
-from wsd_jobs.stages.arrow import Batches, map_partitions
+from wsd_core.text.hashing import hash_strings
+from wsd_jobs.rows import Batches, Ids, Rows
 from wsd_jobs.storage.files import EXACT_PATHS, is_local
 from wsd_jobs.storage.inputs import InputFile
 
-_READ = RECORDS.append(pa.field("key", pa.int64())).append(pa.field("file", pa.int32()))
 # `file` is the file's place in the order of events, and `content` a hash of a user's own text.
-FILE_RECORDS = _READ.append(pa.field("content", pa.int64()))
+FILE_RECORDS = pa.schema([*RECORDS, ("key", pa.int64()), ("file", pa.int32()), ("content", pa.int64())])
 # Every record ever read, without its text. It is a document unless it has a `reason`.
 EVENTS = pa.schema(
     [field for field in FILE_RECORDS if field.name not in ("text", "year")]
@@ -33,11 +35,13 @@ CLASH = "id reused"
 
 def _records(file: InputFile, number: int, stream: BinaryIO, columns: Mapping[str, str]) -> Batches:
     for batch in read_records(file.path, stream, file.checksum, columns):
-        source = pa.repeat(file.key, len(batch)), pa.repeat(pa.scalar(number, pa.int32()), len(batch))
-        yield pa.record_batch([*batch.columns, *source], schema=_READ)
+        n, is_own = len(batch), batch["version"].null_count > 0
+        content = hash_strings(batch["text"]).view(np.int64) if is_own else pa.nulls(n, pa.int64())
+        source = pa.repeat(file.key, n), pa.repeat(pa.scalar(number, pa.int32()), n)
+        yield pa.record_batch([*batch.columns, *source, content], schema=FILE_RECORDS)
 
 
-def _read_local(spark: SparkSession, files: dict[int, InputFile], columns: Mapping[str, str]) -> DataFrame:
+def _read_local(spark: SparkSession, files: dict[int, InputFile], columns: Mapping[str, str]) -> Rows:
     """Workers stream the files themselves, so a file may have any size."""
     tasks: list[list[int]] = [[]]
     size = 0
@@ -48,18 +52,18 @@ def _read_local(spark: SparkSession, files: dict[int, InputFile], columns: Mappi
         tasks[-1].append(number)
         size += file.size
 
-    def read(batches: Iterator[pa.RecordBatch]) -> Batches:
-        for number in (n for batch in batches for task in batch["id"].to_pylist() for n in tasks[task]):
+    def read(task: int) -> Batches:
+        for number in tasks[task]:
             try:
                 with open(files[number].path, "rb") as stream:  # noqa: PTH123
                     yield from _records(files[number], number, stream, columns)
             except OSError as error:
                 raise InputError(f"{files[number].path}: {error.strerror or error}") from None
 
-    return map_partitions(spark.range(len(tasks), numPartitions=len(tasks)), read, _READ)
+    return Rows.from_tasks(spark, len(tasks), read, FILE_RECORDS)
 
 
-def _read_remote(spark: SparkSession, files: dict[int, InputFile], columns: Mapping[str, str]) -> DataFrame:
+def _read_remote(spark: SparkSession, files: dict[int, InputFile], columns: Mapping[str, str]) -> Rows:
     """Only the JVM can reach these, and it hands over whole files, of at most 2 GB."""
 
     def read(batches: Iterator[pa.RecordBatch]) -> Batches:
@@ -75,17 +79,17 @@ def _read_remote(spark: SparkSession, files: dict[int, InputFile], columns: Mapp
             )
     numbers = {re.sub(r"^[^:]*:(//[^/]*)?", "", file.path): number for number, file in files.items()}
     reader = spark.read.format("binaryFile").options(**EXACT_PATHS)
-    return map_partitions(reader.load([file.path for file in files.values()]), read, _READ)
+    contents = reader.load([file.path for file in files.values()]).select("path", "content")
+    return Rows.of(contents).map(read, FILE_RECORDS)
 
 
-def read_files(spark: SparkSession, files: Sequence[InputFile], columns: Mapping[str, str]) -> DataFrame:
+def read_files(spark: SparkSession, files: Sequence[InputFile], columns: Mapping[str, str]) -> list[Rows]:
+    """The `FILE_RECORDS` of the local files, and of the others."""
     local = {number: file for number, file in enumerate(files) if is_local(file.path)}
     remote = {number: file for number, file in enumerate(files) if number not in local}
-    frames = [
+    return [
         read(spark, some, columns) for read, some in ((_read_local, local), (_read_remote, remote)) if some
     ]
-    records = frames[0].union(frames[1]) if frames[1:] else frames[0]
-    return records.withColumn("content", F.when(F.col("version").isNull(), F.xxhash64("text")))
 
 
 def _contested(events: DataFrame) -> DataFrame:
@@ -147,12 +151,9 @@ def has_arrived() -> Column:
     return F.col("reason").isNull() & ~F.col("was_document")
 
 
-def gone(events: DataFrame) -> DataFrame:
-    return events.where(F.col("was_document") & F.col("reason").isNotNull()).select("doc_id")
-
-
-def without(table: DataFrame, ids: DataFrame) -> DataFrame:
-    return table.join(F.broadcast(ids), "doc_id", "left_anti").select(table.columns)
+def gone(events: DataFrame) -> Ids:
+    replaced = events.where(F.col("was_document") & F.col("reason").isNotNull())
+    return Ids(replaced.select("doc_id").toArrow()["doc_id"])
 
 
 class Tally(NamedTuple):
@@ -180,7 +181,12 @@ def count_dropped(dropped: DataFrame, files: Sequence[InputFile]) -> dict[str, i
     return tally(dropped, files).skipped
 
 
-def documents(records: DataFrame, dropped: DataFrame, file: str = "file") -> DataFrame:
-    """`file` names the column that tells the files apart in both frames."""
-    keys = [file, "position"]
-    return records.join(F.broadcast(dropped.select(keys)), keys, "left_anti").select(DOCUMENTS.names)
+def _record_ids(records: pa.RecordBatch | pa.Table, file: str) -> pa.Array:
+    return pc.binary_join_element_wise(records[file].cast("string"), records["position"].cast("string"), " ")
+
+
+def documents(records: Rows, dropped: DataFrame, file: str = "file") -> Rows:
+    """`file` names the column that tells the files apart in both."""
+    if ids := Ids(_record_ids(dropped.select(file, "position").toArrow(), file)):
+        records = records.where(lambda batch: ids.find(_record_ids(batch, file)).is_null())
+    return records.select(DOCUMENTS)

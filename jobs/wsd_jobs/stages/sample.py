@@ -13,7 +13,7 @@ from wsd_core.sampling import HIGHEST_RANK, sample_ranks
 from wsd_core.text.matching import Matcher
 from wsd_core.text.tokens import tokenize
 from wsd_jobs.request import Request
-from wsd_jobs.stages.arrow import Batches, map_partitions
+from wsd_jobs.rows import Batches, Rows
 from wsd_jobs.stages.spans import SPANS, mentions_in, spans_column
 
 SAMPLE = pa.schema(
@@ -72,8 +72,8 @@ def _outlived(request: Request, plan: Plan) -> pa.Table:
     return pa.Table.from_pylist(list(rows.values()), SAMPLE)
 
 
-def sample(documents: DataFrame, request: Request, plan: Plan, seed: int) -> DataFrame:
-    """One partition a shard. A document that several of a shard's terms need is sent once."""
+def sample(documents: Rows, request: Request, plan: Plan, seed: int) -> list[Rows]:
+    """The rows to shuffle. A document that several of a shard's terms need is sent once."""
     terms = request.terms
 
     def work(batches: Iterator[pa.RecordBatch]) -> Batches:
@@ -94,7 +94,7 @@ def sample(documents: DataFrame, request: Request, plan: Plan, seed: int) -> Dat
             columns = shard[first_rows], batch["doc_id"].take(doc), ranks[doc], batch["text"].take(doc), spans
             yield pa.record_batch(list(columns), schema=SAMPLE)
 
-    rows = map_partitions(documents.drop("year"), work, SAMPLE)
+    pieces = [documents.map(work, SAMPLE)]
     if outlived := _outlived(request, plan):
-        rows = rows.union(documents.sparkSession.createDataFrame(outlived))
-    return rows.repartitionById(int(plan.shard.max(initial=0)) + 1, "shard")
+        pieces.append(Rows(documents.source.sparkSession.createDataFrame(outlived), SAMPLE))
+    return pieces

@@ -16,8 +16,8 @@ from wsd_core.sampling import HIGHEST_RANK, lowest_ranks, sample_ranks
 from wsd_core.text.matching import Matcher, Mentions
 from wsd_core.text.terms import Term
 from wsd_core.text.tokens import Tokens, span_texts, tokenize
+from wsd_jobs.rows import Batches, Rows
 from wsd_jobs.settings import Settings
-from wsd_jobs.stages.arrow import Batches, map_partitions
 from wsd_jobs.stages.spans import mentions_in
 
 DEFINITIONS = pa.schema([pa.field("doc_id", pa.string()), *(f for f in MINED if f.name != "doc")])
@@ -55,7 +55,7 @@ def _definitions(batch: pa.RecordBatch, tokens: Tokens, mentions: Mentions, rank
     return pa.table(dict(zip(definitions.column_names, definitions.columns, strict=True)) | added)
 
 
-def scan(documents: DataFrame, terms: Sequence[Term], settings: Settings, n_documents: int = 0) -> DataFrame:
+def scan(documents: Rows, terms: Sequence[Term], settings: Settings, n_documents: int = 0) -> Rows:
     """Words and texts are gathered only from a whole corpus, whose size is then given."""
     # Ranks are uniform, so this lets through a few more documents than the word vectors need.
     vector_cutoff = (
@@ -87,7 +87,7 @@ def scan(documents: DataFrame, terms: Sequence[Term], settings: Settings, n_docu
             "term", pa.table({"term": np.arange(len(terms)), "ranks": by_term, "compounds": compounds})
         )
 
-    return map_partitions(documents.drop("year"), work, FINDINGS)
+    return documents.map(work, FINDINGS)
 
 
 def _kind(findings: DataFrame, kind: str) -> DataFrame:

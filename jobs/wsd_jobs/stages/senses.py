@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import asdict
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -31,12 +30,19 @@ RELIABLE_DOCUMENTS = 30  # The SENSATIONAL paper found senses with fewer unrelia
 MAX_FORMS = 20
 
 
-def sense_counts(mentions: DataFrame) -> DataFrame:
-    """Mentions for each sense and form, and on a row with a null form, the sense's documents."""
-    sense = ["term", "sense_id", "sense"]
-    by_form = mentions.groupBy(*sense, "form").agg(F.count("*").alias("n"))
-    documents = mentions.groupBy(*sense).agg(F.count_distinct("doc_id").alias("n"))
-    return by_form.unionByName(documents, allowMissingColumns=True)
+def mention_counts(mentions: DataFrame) -> DataFrame:
+    """`mentions` and `documents` by sense, form and year."""
+    groups = mentions.groupBy("term", "sense_id", "sense", "form", "year")
+    return groups.agg(F.count("*").alias("mentions"), F.count_if("first").alias("documents"))
+
+
+def summed(counts: pa.Table, by: list[str]) -> pa.Table:
+    sums = counts.group_by(by).aggregate([("mentions", "sum"), ("documents", "sum")])
+    return sums.rename_columns({"mentions_sum": "mentions", "documents_sum": "documents"})
+
+
+def by_year(counts: pa.Table) -> pa.Table:
+    return summed(counts, ["sense_id", "year"]).drop_columns("documents").drop_null()
 
 
 def senses_table(counts: pa.Table, models: Mapping[str, Model]) -> pa.Table:
@@ -44,19 +50,17 @@ def senses_table(counts: pa.Table, models: Mapping[str, Model]) -> pa.Table:
     senses = {sense.sense_id: (term, sense) for term, model in models.items() for sense in model.senses}
     forms: dict[str, Counter[str]] = defaultdict(Counter)
     documents, totals = Counter[str](), Counter[str]()
-    for row in counts.sort_by("form").to_pylist():
+    for row in summed(counts, ["term", "sense_id", "sense", "form"]).sort_by("form").to_pylist():
         if row["sense_id"] and row["sense_id"] not in senses:  # known only from documents that define it
             senses[row["sense_id"]] = (
                 row["term"],
                 Sense(row["sense_id"], row["sense"], long_forms=[row["sense"]]),
             )
-        if row["form"] is None:
-            documents[row["sense_id"]] = row["n"]
-        else:
-            forms[row["sense_id"]][row["form"]] = row["n"]
-            totals[row["term"]] += row["n"]
+        documents[row["sense_id"]] += row["documents"]
+        forms[row["sense_id"]][row["form"]] += row["mentions"]
+        totals[row["term"]] += row["mentions"]
     rows = [
-        asdict(sense)
+        vars(sense)
         | {
             "term": term,
             "sense": sense.name,

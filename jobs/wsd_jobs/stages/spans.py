@@ -1,21 +1,21 @@
 """Mentions as a column of documents. Without that column, a stage searches the text for the terms."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 
 from wsd_core.errors import InputError
 from wsd_core.text.matching import Matcher, Mentions, given_mentions
 from wsd_core.text.terms import Term
 from wsd_core.text.tokens import Tokens
 from wsd_jobs.request import name_rows
+from wsd_jobs.rows import Batches, Ids, Rows
 
 # Three numbers a mention: the term's index, start and end.
 SPANS = pa.field("spans", pa.list_(pa.int32()))
+LENGTHS = pa.schema({"doc_id": pa.string(), "length": pa.int32()})
 
 
 def spans_column(first_rows: np.ndarray, term: np.ndarray, start: np.ndarray, end: np.ndarray) -> pa.Array:
@@ -40,9 +40,8 @@ def mentions_in(
     return given_mentions(tokens, term, doc, start, end)
 
 
-def with_spans(documents: DataFrame, mentions: pa.Table, terms: Sequence[Term], file: str) -> DataFrame:
+def with_spans(documents: Rows, mentions: pa.Table, terms: Sequence[Term], file: str) -> Rows:
     """The documents with the spans of a mentions file, once every span is known to lie in its document."""
-    spark = documents.sparkSession
     term = pc.index_in(mentions["term"], pa.array([term.name for term in terms], pa.string()))
     if term.null_count:
         strays = mentions.filter(term.is_null())
@@ -52,10 +51,17 @@ def with_spans(documents: DataFrame, mentions: pa.Table, terms: Sequence[Term], 
     ids = mentions["doc_id"].combine_chunks()
     first_rows = np.flatnonzero(np.r_[True, pc.not_equal(ids[1:], ids[:-1])])
     spans = spans_column(first_rows, *(mentions[name].to_numpy() for name in ("term", "start", "end")))
-    given = F.broadcast(spark.createDataFrame(pa.table({"doc_id": ids.take(first_rows), SPANS.name: spans})))
-    lengths = documents.join(given, "doc_id", "left_semi").select("doc_id", F.length("text")).toArrow()
-    _check_spans(mentions, lengths.column(1).take(pc.index_in(ids, lengths["doc_id"])), file)
-    return documents.join(given, "doc_id", "left")
+    given = Ids(ids.take(first_rows))
+
+    def measure(batches: Iterator[pa.RecordBatch]) -> Batches:
+        return (batch.append_column("length", pc.utf8_length(batch["text"])) for batch in batches)
+
+    def attach(batches: Iterator[pa.RecordBatch]) -> Batches:
+        return (batch.append_column(SPANS, spans.take(given.find(batch["doc_id"]))) for batch in batches)
+
+    lengths = documents.within(given).map(measure, LENGTHS).frame.toArrow()
+    _check_spans(mentions, lengths["length"].take(pc.index_in(ids, lengths["doc_id"])), file)
+    return documents.map(attach, documents.schema.append(SPANS))
 
 
 def _check_spans(mentions: pa.Table, lengths: pa.ChunkedArray, file: str) -> None:

@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-from pyspark.sql import DataFrame
-
 from wsd_core.errors import InputError
 from wsd_core.text.terms import Term
 from wsd_jobs.job import Job
 from wsd_jobs.request import Request
+from wsd_jobs.rows import Rows
 from wsd_jobs.stages.discovery import discover
 
 
@@ -33,7 +32,7 @@ def with_earlier_terms(job: Job, request: Request) -> Request | None:
     return None
 
 
-def with_discovered_terms(job: Job, documents: DataFrame, request: Request) -> Request:
+def with_discovered_terms(job: Job, documents: Rows, request: Request) -> Request:
     names = discover(documents, **_limits(job), seed=job.settings.seed)["term"].to_pylist()
     if not names and not request.terms:
         raise InputError(

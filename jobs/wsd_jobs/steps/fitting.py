@@ -8,14 +8,14 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from pyspark.sql import DataFrame
 
 from wsd_core.errors import InputError
 from wsd_core.models import storage
 from wsd_jobs.job import Job
 from wsd_jobs.request import Request
+from wsd_jobs.rows import Rows
 from wsd_jobs.stages import fit, sample
-from wsd_jobs.stages.arrow import ship
+from wsd_jobs.stages.shipping import ship
 from wsd_jobs.storage.output import Output
 
 
@@ -24,6 +24,11 @@ class Models(NamedTuple):
 
     vocabulary: Path
     models: Path
+
+
+class Samples(NamedTuple):
+    plan: sample.Plan
+    shards: Rows  # one partition each
 
 
 def published_models(job: Job, source: Output) -> Models:
@@ -47,21 +52,22 @@ def _fitted_models(
             yield batch.filter(batch["failure"].is_null()).select(storage.STORED.names)
 
 
+def draw_samples(job: Job, documents: Rows, request: Request, plan: sample.Plan) -> Samples:
+    pieces = sample.sample(documents, request, plan, job.settings.seed)
+    return Samples(plan, job.output.shuffle("sample", pieces, int(plan.shard.max(initial=0)) + 1))
+
+
 def fit_models(
     job: Job,
-    documents: DataFrame,
     request: Request,
-    plan: sample.Plan,
+    samples: Samples,
     vocabulary: Path,
     earlier: Path | None = None,
 ) -> Models:
     """Fit the plan's terms. The others keep their models in `earlier`."""
     lineages = {row["term"]: row["lineage"] for row in job.earlier_rows("_lineages")}
-    sampled = sample.sample(documents, request, plan, job.settings.seed)
-    shipped = ship(job.spark, vocabulary, job.scratch)
-    parts = job.output.write(
-        "fitted", fit.fit(sampled, shipped, request, plan.cutoff, lineages, job.settings)
-    )
+    (plan, sampled), shipped = samples, ship(job.spark, vocabulary, job.scratch)
+    parts = job.keep(fit.fit(sampled, shipped, request, plan.cutoff, lineages, job.settings))
     chosen = pa.array(request.names).filter(plan.wanted)
     kept = storage.StoredModels(earlier).table if earlier else storage.STORED.empty_table()
     others = (batch.filter(pc.invert(pc.is_in(batch["name"], chosen))) for batch in kept.to_batches())

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 
 from wsd_core.errors import InputError
 from wsd_core.text.matching import Matcher
@@ -13,13 +11,8 @@ from wsd_core.text.tokens import tokenize
 from wsd_core.updating import label_holds
 from wsd_jobs.job import Job
 from wsd_jobs.request import Label, Request, Span, name_rows
+from wsd_jobs.rows import Ids, Rows
 from wsd_jobs.stages.spans import mentions_in
-
-
-def _labelled_documents(documents: DataFrame, request: Request) -> pa.Table:
-    ids = pa.table({"doc_id": sorted({span.doc_id for span in request.labels})})
-    wanted = F.broadcast(documents.sparkSession.createDataFrame(ids))
-    return documents.join(wanted, "doc_id", "left_semi").toArrow()
 
 
 def _refuse_strays(labels: Mapping[Span, Label], documents: pa.Table, request: Request) -> None:
@@ -36,14 +29,14 @@ def _refuse_strays(labels: Mapping[Span, Label], documents: pa.Table, request: R
         )
 
 
-def place_labels(job: Job, documents: DataFrame, request: Request) -> Request:
+def place_labels(job: Job, documents: Rows, request: Request) -> Request:
     """The request with each label's text. A text that the corpus no longer has gets an id of its own."""
     job.counts |= {"labels": len(request.labels), "labels_outlived": 0}
     if not request.labels:
         job.carry("_labelled")  # A later run may bring the labels back.
         return request
     stored = {Span(*map(row.__getitem__, Span._fields)): row["text"] for row in job.earlier_rows("_labelled")}
-    labelled = _labelled_documents(documents, request)
+    labelled = documents.within(Ids(pa.array([span.doc_id for span in request.labels]))).frame.toArrow()
     texts = dict(zip(labelled["doc_id"].to_pylist(), labelled["text"].to_pylist(), strict=True))
     current, outlived, editions = {}, {}, dict[str, list[str]]()
     for span, label in sorted(request.labels.items()):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pyspark.sql import DataFrame
+import pyarrow as pa
 from pyspark.sql import functions as F
 
 from wsd_core.reading.files import numbering_gaps
@@ -11,16 +11,17 @@ from wsd_core.text.terms import Term
 from wsd_jobs import history
 from wsd_jobs.job import Job
 from wsd_jobs.request import Request
+from wsd_jobs.rows import Ids, Rows
 from wsd_jobs.stages import ingest, spans
 from wsd_jobs.storage.files import is_local
 from wsd_jobs.storage.inputs import InputFile, list_inputs
 
 
 class Corpus(NamedTuple):
-    documents: DataFrame
+    documents: Rows
     continued: bool = False  # Is it the last run's corpus, with at most some more files?
-    arrived: DataFrame | None = None  # If those gave any: the documents that are new or revised,
-    gone: DataFrame | None = None  # and the ids of the earlier ones that were revised or deleted.
+    arrived: Rows | None = None  # If those gave any: the documents that are new or revised,
+    gone: Ids | None = None  # and the ids of the earlier ones that were revised or deleted.
 
 
 def list_files(job: Job, arguments: Sequence[str], request: Request, rebuild: bool) -> list[InputFile]:
@@ -46,7 +47,9 @@ def _finished_parts(job: Job, wanted: set[int]) -> dict[str, set[int]]:
     """The parts of records that unfinished runs left, with their files' keys. No file is in two of them."""
     if not (parts := {part.rpartition("/")[2]: part for part in job.output.staged()}):
         return {}
-    records = job.output.read(list(parts.values()), "key long", ignoreCorruptFiles="true")
+    records = job.output.frame(
+        list(parts.values()), pa.schema({"key": pa.int64()}), ignoreCorruptFiles="true"
+    )
     finished: dict[str, set[int]] = {}
     for name, keys in sorted(records.groupBy("_metadata.file_name").agg(F.collect_set("key")).collect()):
         if wanted.issuperset(keys):
@@ -62,7 +65,7 @@ def _records(job: Job, files: Sequence[InputFile]) -> list[str]:
         return list(finished)
     job.counts["files_read"] += len(unread)
     columns = {str(role): name for role, name in job.settings.columns.items()}
-    return [*finished, *job.output.stage(ingest.read_files(job.spark, unread, columns))]
+    return [*finished, *job.output.stage(*ingest.read_files(job.spark, unread, columns))]
 
 
 def read_corpus(job: Job, files: Sequence[InputFile], rebuild: bool) -> Corpus:
@@ -72,13 +75,13 @@ def read_corpus(job: Job, files: Sequence[InputFile], rebuild: bool) -> Corpus:
     if continued and keys == [file.key for file in job.past.files]:
         job.carry("documents", "_events")
         job.counts |= {name: job.earlier.run["counts"][name] for name in ("documents", "skipped_records")}
-        return Corpus(job.read(job.tables["documents"], ingest.DOCUMENTS), continued)
+        return Corpus(job.output.rows(job.tables["documents"], ingest.DOCUMENTS), continued)
 
     new = [file for file in files if not (continued and file.key in known)]
     parts = _records(job, new)
-    earlier = job.read(job.earlier.tables["_events"], ingest.EVENTS) if continued else None
-    events = ingest.resolve(job.read(parts, ingest.FILE_RECORDS), earlier, keys)
-    events = job.table("_events", events, ingest.EVENTS)
+    earlier = job.output.frame(job.earlier.tables["_events"], ingest.EVENTS) if continued else None
+    events = ingest.resolve(job.output.frame(parts, ingest.FILE_RECORDS), earlier, keys)
+    events = job.output.frame(job.table("_events", Rows.of(events)), ingest.EVENTS)
     tally = ingest.tally(events, files)
     job.counts |= {"documents": tally.documents, "skipped_records": tally.skipped}
     # Deleting a version uncovers the one before it, whose text only its own file still has.
@@ -86,15 +89,16 @@ def read_corpus(job: Job, files: Sequence[InputFile], rebuild: bool) -> Corpus:
     parts += _records(job, uncovering) if uncovering else []
     was_read = ingest.place_of_key([file.key for file in (*new, *uncovering)]) >= 0
     dropped = events.where(~ingest.has_arrived() & was_read)
-    arrived = ingest.documents(job.read(parts, ingest.FILE_RECORDS), dropped, "key")
+    arrived = ingest.documents(job.output.rows(parts, ingest.FILE_RECORDS), dropped, "key")
     if not continued:
-        return Corpus(job.table("documents", arrived, ingest.DOCUMENTS))
+        return Corpus(job.output.rows(job.table("documents", arrived), ingest.DOCUMENTS))
     gone = ingest.gone(events)
-    kept = ingest.without(job.read(job.earlier.tables["documents"], ingest.DOCUMENTS), gone)
-    return Corpus(job.table("documents", kept.union(arrived), ingest.DOCUMENTS), continued, arrived, gone)
+    kept = job.output.rows(job.earlier.tables["documents"], ingest.DOCUMENTS).without(gone)
+    documents = job.output.rows(job.table("documents", kept, arrived), ingest.DOCUMENTS)
+    return Corpus(documents, continued, arrived, gone)
 
 
-def with_given_spans(documents: DataFrame, request: Request, terms: Sequence[Term]) -> DataFrame:
+def with_given_spans(documents: Rows, request: Request, terms: Sequence[Term]) -> Rows:
     if request.mentions is None:
         return documents
     return spans.with_spans(documents, request.mentions, terms, request.files["mentions"])

@@ -1,9 +1,10 @@
 """Scan documents, and turn the findings into definitions, word statistics and each term's sample."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from threadpoolctl import threadpool_limits
@@ -12,33 +13,40 @@ from wsd_core.features.vectors import MAX_DOCUMENTS, with_vectors
 from wsd_core.features.vocabulary import build_vocabulary
 from wsd_core.models import storage
 from wsd_core.sampling import sample_ranks
+from wsd_core.text.terms import Term
 from wsd_jobs.job import Job
 from wsd_jobs.request import Request
+from wsd_jobs.rows import Rows
 from wsd_jobs.stages import sample, scan
 
 
-def scan_corpus(job: Job, documents: DataFrame, request: Request) -> DataFrame:
+def scan_corpus(job: Job, documents: Rows, request: Request) -> DataFrame:
     scanned = scan.scan(documents, request.terms, job.settings, job.counts["documents"])
-    findings = job.keep("findings", scanned, scan.FINDINGS)
-    job.meanwhile(write_definitions, job, scan.mined(findings))
-    return findings
+    return job.output.frame(job.keep(scanned), scan.FINDINGS)
 
 
-def scan_some(job: Job, documents: DataFrame, request: Request) -> DataFrame:
+def scan_some(job: Job, documents: Rows, terms: Sequence[Term]) -> DataFrame:
     """Without word statistics."""
-    return job.keep("findings", scan.scan(documents, request.terms, job.settings), scan.FINDINGS)
+    parts = job.keep(scan.scan(documents, terms, job.settings))
+    return job.output.frame(parts, scan.FINDINGS)
 
 
 def write_definitions(job: Job, mined: DataFrame) -> None:
     """The doubtful ones are all kept aside, since a later file may bring their support or take it away."""
-    job.table("definitions", scan.supported(mined), scan.DEFINITIONS)
-    job.table("_doubtful", mined.where("needs_support"), scan.DEFINITIONS)
+    mined = mined.select(scan.DEFINITIONS.names)
+    job.table("definitions", Rows.of(scan.supported(mined)))
+    job.table("_doubtful", Rows.of(mined.where("needs_support")))
 
 
-def learn_vocabulary(job: Job, findings: DataFrame) -> Path:
-    """On the driver, from a capped list of words and a capped sample of documents."""
-    counts = scan.word_counts(findings, job.settings.max_words).toArrow()
+def gather_words(job: Job, findings: DataFrame) -> tuple[pa.Table, pa.ChunkedArray]:
+    """A capped list of words, and a capped sample of documents."""
+    counts = job.meanwhile(scan.word_counts(findings, job.settings.max_words).toArrow)
     texts = scan.vector_sample(findings).toArrow().sort_by("rank")["text"][:MAX_DOCUMENTS]
+    return counts.result(), texts
+
+
+def learn_vocabulary(job: Job, counts: pa.Table, texts: pa.ChunkedArray) -> Path:
+    """On the driver."""
     with threadpool_limits(1):
         vocabulary = build_vocabulary(counts, job.counts["documents"], job.settings.max_words)
         vocabulary = with_vectors(vocabulary, texts, job.settings.seed)

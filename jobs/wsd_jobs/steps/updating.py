@@ -1,22 +1,23 @@
 """Decide what of the last run's work still holds, and bring the rest up to date."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
+import pyarrow.compute as pc
 
-from wsd_core.tagging import MENTIONS
 from wsd_core.updating import model_holds, statistics_hold
 from wsd_jobs import history
 from wsd_jobs.job import Job
 from wsd_jobs.request import Request
+from wsd_jobs.rows import Batches, Ids, Rows
 from wsd_jobs.stages import ingest, scan
+from wsd_jobs.stages.tag import TAGGED
 from wsd_jobs.steps import fitting, scanning, tagging
 from wsd_jobs.steps.reading import Corpus
 
 FEW_MENTIONS = 1_000_000  # Up to here their documents are looked up by id. Beyond it all are searched.
+TERM_COUNTS = pa.schema({"values": pa.string(), "counts": pa.int64()})
 
 
 def nothing_is_new(job: Job, request: Request) -> bool:
@@ -44,25 +45,32 @@ def update_definitions(job: Job, corpus: Corpus) -> None:
     if corpus.arrived is None or corpus.gone is None:
         job.carry("definitions", "_doubtful")
         return
-    found = job.keep("new-findings", scan.scan(corpus.arrived, [], job.settings), scan.FINDINGS)
+    found = scan.mined(scanning.scan_some(job, corpus.arrived, [])).select(scan.DEFINITIONS.names)
     published, doubtful = (
-        job.read(job.earlier.tables[n], scan.DEFINITIONS) for n in ("definitions", "_doubtful")
+        job.output.rows(job.earlier.tables[name], scan.DEFINITIONS).without(corpus.gone)
+        for name in ("definitions", "_doubtful")
     )
-    kept = ingest.without(published.where(~F.col("needs_support")).union(doubtful), corpus.gone)
-    scanning.write_definitions(job, kept.union(scan.mined(found).select(kept.columns)))
+    kept = job.keep(published.where(lambda _: ~pc.field("needs_support")), doubtful)
+    scanning.write_definitions(job, job.output.frame(kept, scan.DEFINITIONS).union(found))
 
 
-def update_mentions(job: Job, corpus: Corpus, models: fitting.Models) -> DataFrame:
-    earlier = job.read(job.earlier.tables["mentions"], MENTIONS)
+def update_mentions(job: Job, corpus: Corpus, models: fitting.Models) -> list[Rows]:
+    earlier = job.output.rows(job.earlier.tables["mentions"], TAGGED)
     if corpus.arrived is None or corpus.gone is None:
-        return earlier
-    new = job.keep("new-mentions", tagging.tagged(job, corpus.arrived, models), MENTIONS)
-    return ingest.without(earlier, corpus.gone).unionByName(new)
+        return [earlier]
+    new = job.keep(tagging.tagged(job, corpus.arrived, models))
+    return [earlier.without(corpus.gone), job.output.rows(new, TAGGED)]
 
 
-def stale_terms(job: Job, mentions: DataFrame, request: Request) -> dict[str, int]:
+def _count_terms(batches: Iterator[pa.RecordBatch]) -> Batches:
+    return (pa.RecordBatch.from_struct_array(batch["term"].value_counts()) for batch in batches)
+
+
+def stale_terms(job: Job, mentions: list[Rows], request: Request) -> dict[str, int]:
     """The terms to refit, with their numbers of mentions."""
-    counts = Counter({row.term: row["count"] for row in mentions.groupBy("term").count().collect()})
+    counts = Counter[str]()
+    for rows in mentions:
+        counts.update(dict(rows.map(_count_terms, TERM_COUNTS).frame.groupBy("values").sum().collect()))
     return {
         term: counts[term]
         for term, key in history.term_keys(request).items()
@@ -72,20 +80,22 @@ def stale_terms(job: Job, mentions: DataFrame, request: Request) -> dict[str, in
     }
 
 
-def documents_with(
-    job: Job, documents: DataFrame, mentions: DataFrame, terms: Mapping[str, int]
-) -> DataFrame:
+def _of_terms(mentions: Rows, terms: Collection[str], wanted: bool = True) -> Rows:
+    names = list(terms)
+    return mentions.where(lambda _: pc.field("term").isin(names) == wanted)
+
+
+def documents_with(job: Job, documents: Rows, mentions: list[Rows], terms: Mapping[str, int]) -> Rows:
     """At least those that mention the terms."""
     if sum(terms.values()) > min(FEW_MENTIONS, job.counts["documents"]):
         return documents
-    ids = mentions.where(F.col("term").isin(list(terms))).select("doc_id")
-    some = documents.join(F.broadcast(ids), "doc_id", "left_semi")
-    return job.keep("mentioning", some, ingest.DOCUMENTS)
+    ids = (_of_terms(rows, terms).frame.select("doc_id").distinct().toArrow() for rows in mentions)
+    some = documents.within(Ids(pa.concat_tables(ids)["doc_id"]))
+    return job.output.rows(job.keep(some), ingest.DOCUMENTS)
 
 
-def replace_terms(mentions: DataFrame, retagged: DataFrame, terms: Collection[str]) -> DataFrame:
-    chosen = F.col("term").isin(list(terms))
-    return mentions.where(~chosen).unionByName(retagged.where(chosen))
+def replace_terms(mentions: list[Rows], retagged: Rows, terms: Collection[str]) -> list[Rows]:
+    return [*(_of_terms(rows, terms, wanted=False) for rows in mentions), _of_terms(retagged, terms)]
 
 
 def remember(job: Job, request: Request, asked: Request, senses: pa.Table) -> None:

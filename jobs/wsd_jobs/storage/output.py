@@ -11,15 +11,18 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 from uuid import uuid4
 
+import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.types import StructType
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from wsd_core.errors import InputError
-from wsd_jobs.storage import links, locks
+from wsd_jobs.rows import Rows
+from wsd_jobs.storage import direct, links, locks
 from wsd_jobs.storage.files import EXACT_PATHS, HadoopFiles, absolute, files_at, flush, for_spark, is_local
 from wsd_jobs.storage.links import RECORD, STORE
 
@@ -114,18 +117,33 @@ class Output:
             f"{folder}/{name}" for name in self.files.names(self.path(folder)) if name.startswith("part-")
         ]
 
-    def write(self, name: str, frame: DataFrame) -> list[str]:
-        """Write new parts. They are dropped when the run ends, unless they were published."""
-        frame.write.parquet(for_spark(self.path(folder := f"{self._run}/{name}")))
+    def _write(self, folder: str, pieces: Sequence[Rows], lasting: bool, **options: str) -> list[str]:
+        for rows in pieces:
+            if self._local and rows.work:
+                direct.write_parts(rows, self._local / folder, lasting)
+            else:
+                rows.frame.write.options(**options).parquet(for_spark(self.path(folder)), mode="append")
         return self._parts_in(folder)
 
-    def stage(self, frame: DataFrame) -> list[str]:
+    def write(self, name: str, *pieces: Rows, lasting: bool = True) -> list[str]:
+        """Write new parts. They are dropped when the run ends, unless they were published."""
+        return self._write(f"{self._run}/{name}", pieces, lasting)
+
+    def stage(self, *pieces: Rows) -> list[str]:
         """Write parts that outlive a crash: each task's one part appears, whole, as soon as the task ends."""
         options = {"mapreduce.fileoutputcommitter.algorithm.version": "2", "maxRecordsPerFile": "0"}
-        if self._local:
-            options["compression"] = "none"  # They are read back once or twice, and then deleted.
-        frame.write.options(**options).parquet(for_spark(self.path(folder := f"{STAGED}/{uuid4().hex[:12]}")))
-        return self._parts_in(folder)
+        return self._write(f"{STAGED}/{uuid4().hex[:12]}", pieces, lasting=False, **options)
+
+    def shuffle(self, name: str, pieces: Sequence[Rows], partitions: int) -> Rows:
+        """Send each row to the partition that its first column numbers."""
+        schema = pieces[0].schema
+        if not self._local:
+            frame = reduce(lambda one, other: one.union(other), [rows.frame for rows in pieces])
+            return Rows(frame.repartitionById(partitions, schema.names[0]), schema)
+        parts = self.write(
+            name, *(rows.map(direct.by_first_column, schema) for rows in pieces), lasting=False
+        )
+        return direct.read_grouped(self._spark(), list(map(self.path, parts)), schema)
 
     def staged(self) -> list[str]:
         return [
@@ -143,9 +161,16 @@ class Output:
     def download(self, part: str, folder: Path) -> Path:
         return self.files.download(self.path(part), folder / Path(part).name)
 
-    def read(self, parts: list[str], schema: StructType | str, **options: str) -> DataFrame:
-        reader = self._spark().read.schema(schema).options(**EXACT_PATHS, **options)
+    def frame(self, parts: list[str], schema: pa.Schema, **options: str) -> DataFrame:
+        """For queries."""
+        reader = self._spark().read.schema(from_arrow_schema(schema)).options(**EXACT_PATHS, **options)
         return reader.parquet(*(for_spark(self.path(part)) for part in parts))
+
+    def rows(self, parts: list[str], schema: pa.Schema) -> Rows:
+        """For library code."""
+        if self._local:
+            return direct.read_parts(self._spark(), list(map(self.path, parts)), schema)
+        return Rows(self.frame(parts, schema), schema)
 
     def publish(self, snapshot: Snapshot) -> None:
         if not self._is_held():
