@@ -1,8 +1,9 @@
 """Tag text with fitted models."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from os import PathLike
 from pathlib import Path
 
@@ -54,6 +55,17 @@ def plain_name(long_form: str) -> str:
     return " ".join(word.lower() if word.istitle() and word[1:] else word for word in long_form.split())
 
 
+def _unlisted_senses(model: Model, tags: Tags) -> Iterator[Sense]:
+    """One for each mention that its document defines as none of the model's. The tags are set to them."""
+    for sense, (row, long_form) in enumerate(tags.unlisted.items(), len(model.senses)):
+        tags.sense[row], tags.confidence[row], tags.source[row] = (
+            sense,
+            DEFINITION_CONFIDENCE,
+            FROM_DEFINITION,
+        )
+        yield Sense(f"{model.term}={plain_name(long_form)}", plain_name(long_form))
+
+
 class Tagger:
     """Finds the terms in any text and gives each mention its best sense. Needs no Spark."""
 
@@ -98,27 +110,30 @@ class Tagger:
             batches.append(self.tag_mentions(documents, self.matcher.find(documents.tokens)))
         return pa.Table.from_batches(batches, MENTIONS)
 
-    def _tag_term(self, contexts: Contexts) -> tuple[list[Sense], Tags]:
-        """The model's senses, then one for each mention that its document defines as none of them."""
-        model = self.models[contexts.term]
-        tags, senses = model.tag(contexts), list(model.senses)
-        for row, long_form in tags.unlisted.items():
-            tags.sense[row], tags.source[row] = len(senses), FROM_DEFINITION
-            tags.confidence[row] = DEFINITION_CONFIDENCE
-            name = plain_name(long_form)
-            senses.append(Sense(f"{model.term}={name}", name))
-        return senses, tags
+    def _tag_terms(
+        self, documents: Documents, mentions: Mentions
+    ) -> Iterator[tuple[np.ndarray, Contexts, list[Sense], Tags]]:
+        """For each term that has a model: its rows in `mentions`, and their contexts, senses and tags."""
+        found = (
+            (rows, contexts, self.models[contexts.term])
+            for rows, contexts in documents.contexts(mentions, self._names)
+            if contexts.term in self.models
+        )
+        for form, alike in groupby(found, lambda each: type(each[2].classifier)):
+            rows, contexts, models = zip(*alike, strict=True)
+            decisions = form.decide_each([model.classifier for model in models], contexts)
+            for at, (model, decision) in enumerate(zip(models, decisions, strict=True)):
+                tags = model.tag(contexts[at], decision)
+                yield rows[at], contexts[at], [*model.senses, *_unlisted_senses(model, tags)], tags
 
     def tag_mentions(self, documents: Documents, mentions: Mentions) -> pa.RecordBatch:
         """A term that had no mentions to fit on has no model, and its mentions here get a null sense."""
         n = len(mentions.doc)
         sense, confidence, source = np.full(n, -1, np.int32), np.zeros(n, np.float32), np.zeros(n, np.int8)
         senses: list[Sense] = []
-        for rows, contexts in documents.contexts(mentions, self._names):
-            if contexts.term in self.models:
-                own, tags = self._tag_term(contexts)
-                sense[rows], confidence[rows], source[rows] = tags.sense + len(senses), *tags[1:3]
-                senses += own
+        for rows, _, own, tags in self._tag_terms(documents, mentions):
+            sense[rows], confidence[rows], source[rows] = tags.sense + len(senses), *tags[1:3]
+            senses += own
         chosen = pa.array(sense, mask=sense < 0)
         columns = [
             self._name_column.take(mentions.term),
@@ -137,10 +152,7 @@ class Tagger:
         """The mentions in one string, in order, with every sense's probability."""
         documents = Documents([text], self.vocabulary, [""])
         tagged = []
-        for _, contexts in documents.contexts(self.matcher.find(documents.tokens), self._names):
-            if contexts.term not in self.models:
-                continue
-            senses, tags = self._tag_term(contexts)
+        for _, contexts, senses, tags in self._tag_terms(documents, self.matcher.find(documents.tokens)):
             for row in range(len(contexts)):
                 best, confidence = senses[tags.sense[row]], float(tags.confidence[row])
                 listed = tags.probabilities[row] * (1 - confidence if row in tags.unlisted else 1)

@@ -19,19 +19,21 @@ from wsd_core.text.matching import Mentions
 from wsd_core.text.offsets import covering_tokens, to_bytes
 from wsd_core.text.tokens import Tokens, span_texts, tokenize
 
+BLOCK_TOKENS = 1 << 20
+
 
 @njit(cache=True)
-def _mention_keys(tokens: Tokens, id_hashes: np.ndarray, mentions: Mentions) -> np.ndarray:
-    doc = mentions.doc
-    keys = np.empty(len(doc), np.uint64)
-    content = np.uint64(0)
-    for row in range(len(doc)):
-        low, high = tokens.offsets[doc[row]], tokens.offsets[doc[row] + 1]
-        if row == 0 or doc[row] != doc[row - 1]:
-            content = id_hashes[doc[row]]
-            for at in range(low, high):
+def _mention_keys(
+    tokens: Tokens, id_hashes: np.ndarray, contents: np.ndarray, mentions: Mentions
+) -> np.ndarray:
+    keys = np.empty(len(mentions.doc), np.uint64)
+    for row, doc in enumerate(mentions.doc):
+        if contents[doc] == 0:
+            content = id_hashes[doc]
+            for at in range(tokens.offsets[doc], tokens.offsets[doc + 1]):
                 content = extend(content, tokens.hash[at])
-        keys[row] = mix(extend(mix(extend(content, mentions.start[row])), mentions.end[row]))
+            contents[doc] = content
+        keys[row] = mix(extend(mix(extend(contents[doc], mentions.start[row])), mentions.end[row]))
     return keys
 
 
@@ -61,6 +63,12 @@ class Documents:
         self.vocabulary = vocabulary
         self.tokens = tokenize(self.texts)
         self.words = vocabulary.encode(self.tokens)
+        self.content_hashes = np.zeros(len(self.texts), np.uint64)  # each filled in when first needed
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        """In tokens."""
+        return self.tokens.offsets[1:] - self.tokens.offsets[:-1]
 
     @cached_property
     def id_hashes(self) -> np.ndarray:
@@ -119,9 +127,9 @@ class Contexts:
     @cached_property
     def discourse_starts(self) -> np.ndarray:
         """Discourse `d` has the mentions `discourse_starts[d]:discourse_starts[d + 1]`."""
-        doc = self.mentions.doc
+        term, doc = self.mentions[:2]
         changes = np.ones(len(doc) + 1, bool)
-        changes[1:-1] = doc[1:] != doc[:-1]
+        changes[1:-1] = (doc[1:] != doc[:-1]) | (term[1:] != term[:-1])
         return changes.nonzero()[0]
 
     @cached_property
@@ -138,8 +146,18 @@ class Contexts:
     def keys(self) -> np.ndarray:
         """A hash that tells each mention from any in another document, or in a revision of its own."""
         documents = self.documents
-        return _mention_keys(documents.tokens, documents.id_hashes, self.mentions)
+        return _mention_keys(documents.tokens, documents.id_hashes, documents.content_hashes, self.mentions)
 
     def take(self, rows: np.ndarray) -> "Contexts":
         """Some of the mentions, by a mask or by increasing rows."""
         return Contexts(self.term, self.documents, self.mentions.take(rows))
+
+
+def blocks(contexts: Sequence[Contexts]) -> Iterator[slice]:
+    """Runs of terms in one batch whose features are small enough to hold at once."""
+    start = tokens = 0
+    for at, own in enumerate(contexts, 1):
+        tokens += own.documents.lengths[own.mentions.doc].sum() if at < len(contexts) else BLOCK_TOKENS
+        if tokens >= BLOCK_TOKENS:
+            yield slice(start, at)
+            start, tokens = at, 0

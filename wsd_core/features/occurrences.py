@@ -1,7 +1,9 @@
 """Where a term stands in its documents, for methods that read all the evidence there."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -33,15 +35,14 @@ def _occurrences(
     starts: np.ndarray,
     defining: np.ndarray,
     long_forms: np.ndarray,
-    term: np.ndarray,
+    usual: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Columns of document, first token, last token and form; and each mention's place among them."""
+    """Columns of the discourse's first mention, first and last token, and form; and each mention's column."""
     room = len(defining)
     for discourse in range(len(starts) - 1):
         doc = mentions.doc[starts[discourse]]
         room += tokens.offsets[doc + 1] - tokens.offsets[doc]
     found, of_mention, count = np.empty((4, room), np.int64), np.empty(len(defining), np.int64), 0
-    usual = hash_bytes(term, 0, len(term), BASIS)
     for discourse in range(len(starts) - 1):
         head, tail = starts[discourse], starts[discourse + 1]
         doc, like = mentions.doc[head], mentions.first[head]
@@ -58,21 +59,37 @@ def _occurrences(
                 last += last < high and tokens.hash[last] == CLOSE
             for token in range(at, first if mentions.last[head] == like + 1 else at):
                 if _repeats(tokens, token, like, at, high):
-                    found[0, count], found[1, count], found[2, count], found[3, count] = (
-                        doc,
-                        token,
-                        token + 1,
-                        0,
-                    )
-                    count += 1
+                    found[0, count], found[1, count], found[2, count] = head, token, token + 1
+                    found[3, count], count = 0, count + 1
             if mention < tail:
                 form = hash_bytes(
                     tokens.data, base + mentions.start_byte[mention], base + mentions.end_byte[mention], BASIS
                 )
-                found[0, count], found[1, count], found[2, count] = doc, first, last
-                found[3, count] = 0 if form == usual else 1 + np.int64(form >> np.uint64(40))
+                found[0, count], found[1, count], found[2, count] = head, first, last
+                found[3, count] = 0 if form == usual[mention] else 1 + np.int64(form >> np.uint64(40))
                 of_mention[mention], count, at = count, count + 1, max(at, last)
     return found[:, :count], of_mention
+
+
+@lru_cache(1 << 16)
+def _spelling(term: str) -> np.uint64:
+    data = np.frombuffer(term.encode(), np.uint8)
+    return np.uint64(hash_bytes(data, 0, len(data), BASIS))
+
+
+class Clues(NamedTuple):
+    """What tells one mention from the rest of its document."""
+
+    discourse: np.ndarray
+    adjacent: np.ndarray  # its word on the left and on the right, as numbers that tell the side too
+    defines: np.ndarray
+    long_form: np.ndarray  # its definition's `LongForms.kind`, or -1
+    written: list[str]  # the batch's long forms
+
+    def take(self, rows: slice) -> "Clues":
+        return Clues(
+            self.discourse[rows], self.adjacent[rows], self.defines[rows], self.long_form[rows], self.written
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +101,16 @@ class Occurrences:
     """
 
     mentioned: Contexts
+    usual: np.ndarray | None = None  # with several terms: by mention, a hash of its term
+
+    @classmethod
+    def of_each(cls, contexts: Sequence[Contexts]) -> "Occurrences":
+        """Of several terms in one batch, one after the other."""
+        if len(contexts) == 1:
+            return cls(contexts[0])
+        mentions = Mentions(*map(np.concatenate, zip(*(own.mentions for own in contexts), strict=True)))
+        usual = np.repeat([_spelling(own.term) for own in contexts], list(map(len, contexts)))
+        return cls(Contexts("", contexts[0].documents, mentions), usual)
 
     @cached_property
     def definition(self) -> np.ndarray:
@@ -110,21 +137,20 @@ class Occurrences:
     @cached_property
     def _found(self) -> tuple[np.ndarray, np.ndarray]:
         contexts, documents = self.mentioned, self.mentioned.documents
-        defining, term = (
-            np.where(self.defines, self.definition, -1),
-            np.frombuffer(contexts.term.encode(), np.uint8),
-        )
-        spans = documents.long_forms.tokens
+        defining, spans = np.where(self.defines, self.definition, -1), documents.long_forms.tokens
+        usual = np.full(len(contexts), _spelling(contexts.term)) if self.usual is None else self.usual
         return _occurrences(
-            documents.tokens, contexts.mentions, contexts.discourse_starts, defining, spans, term
+            documents.tokens, contexts.mentions, contexts.discourse_starts, defining, spans, usual
         )
 
     @cached_property
     def contexts(self) -> Contexts:
-        """Of the occurrences, in the same discourses. Its mentions have only `doc`, `first` and `last`."""
-        doc, first, last, _ = self._found[0]
-        unset = np.zeros(len(doc), np.int32)
-        everywhere = Mentions(unset, doc.astype(np.int32), unset, unset, unset, unset, first, last)
+        """Of the occurrences, in the same discourses. Its mentions have no offsets, only tokens."""
+        head, first, last, _ = self._found[0]
+        mentions, unset = self.mentioned.mentions, np.zeros(len(head), np.int32)
+        everywhere = Mentions(
+            mentions.term[head], mentions.doc[head], unset, unset, unset, unset, first, last
+        )
         return Contexts(self.mentioned.term, self.mentioned.documents, everywhere)
 
     @property
@@ -141,3 +167,10 @@ class Occurrences:
     def beside(self) -> np.ndarray:
         """Each occurrence's words at `NEIGHBOUR_POSITIONS`."""
         return neighbours(self.contexts, NEIGHBOUR_POSITIONS)
+
+    @cached_property
+    def clues(self) -> Clues:
+        adjacent = self.beside[self.of_mention, :2] * 2 + np.arange(2, dtype=np.int32)
+        defined = self.mentioned.documents.long_forms
+        kind = np.append(defined.kind, -1)[self.definition]
+        return Clues(self.mentioned.discourse, adjacent, self.defines, kind, defined.written)

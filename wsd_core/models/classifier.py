@@ -1,6 +1,7 @@
 """What every stored form of classifier has in common."""
 
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -24,6 +25,11 @@ class Classifier:
 
     def decide(self, contexts: Contexts) -> Decision:
         return Decision(self.probabilities(contexts), np.zeros(len(contexts), bool), {})
+
+    @classmethod
+    def decide_each(cls, classifiers: Sequence[Self], contexts: Sequence[Contexts]) -> Iterator[Decision]:
+        """Several terms' decisions on one batch of documents."""
+        return map(cls.decide, classifiers, contexts)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

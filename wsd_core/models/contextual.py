@@ -1,26 +1,21 @@
 """The stored form of `auto`: a document's definition, else its context, unless an adjacent cue overrules."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
 from wsd_core.definitions.long_forms import long_form_key
 from wsd_core.definitions.synonyms import word_agreement
-from wsd_core.features.contexts import Contexts
-from wsd_core.features.occurrences import Occurrences
+from wsd_core.features.contexts import Contexts, blocks
+from wsd_core.features.occurrences import Clues, Occurrences
 from wsd_core.features.views import Views, find_views
-from wsd_core.models.classifier import DEFINITION_CONFIDENCE, Classifier, Decision, softmax
+from wsd_core.models.classifier import Classifier, Decision
 from wsd_core.models.linear import SparseWeights
-
-# How often a mention beside a cue is taken to differ in sense from the rest of its document.
-STRAYING = 0.25
-UNLISTED = -2
-
-
-def cue_keys(occurrences: Occurrences) -> np.ndarray:
-    """Each mention's word on the left and on the right, as numbers that tell the side too."""
-    return occurrences.beside[occurrences.of_mention, :2] * 2 + np.arange(2, dtype=np.int32)
+from wsd_core.models.weighing import UNDEFINED, UNLISTED, add_vectors_and_softmax, weigh_clues
 
 
 @dataclass(eq=False)
@@ -35,11 +30,19 @@ class Contextual(Classifier):
     trust: np.ndarray  # by sense: the chance that it wasn't wrongly merged or split off
     shares: np.ndarray
     seldom_defined: np.ndarray  # by sense; only these can overrule a definition
-    cues: np.ndarray  # `cue_keys`, sorted
+    cues: np.ndarray  # as in `Clues.adjacent`, sorted
     cue_rates: np.ndarray  # (cues, senses): how much likelier than usual the cue is with each sense
     long_forms: dict[str, int]  # by `long_form_key`
     heads: list[str | None]  # each sense's commonest long form
     is_open: bool  # whether a long form that isn't listed is a sense of its own
+
+    def __post_init__(self) -> None:
+        # Compiled code is given copies: it would be compiled anew for read-only or otherwise laid out arrays.
+        self._dense = [
+            np.array(each, np.float32, order="C") for each in (self.topic_weights, self.slot_weights)
+        ]
+        self._by_sense = np.array([self.bias, self.trust, self.shares, self.seldom_defined], np.float32)
+        self.cues, self.cue_rates = self.cues.copy(), self.cue_rates.copy()
 
     @cached_property
     def _sparse(self) -> tuple[SparseWeights, SparseWeights]:
@@ -48,73 +51,62 @@ class Contextual(Classifier):
             SparseWeights(self.adjacent_columns, self.adjacent_weights),
         )
 
-    def from_views(self, views: Views) -> np.ndarray:
-        """Probabilities by discourse."""
-        scores = self._sparse[0](views.words) + self._sparse[1](views.adjacent) + self.bias
-        # Unlike a matrix product, einsum gives a row the same result in a batch of any size.
-        scores += np.einsum("ij,kj->ik", views.topics, self.topic_weights)
-        scores += np.einsum("ij,kj->ik", views.slot, self.slot_weights)
-        return softmax(scores)
+    def from_views(self, views: Views, start: int = 0, end: int | None = None) -> np.ndarray:
+        """Probabilities of these discourses."""
+        scores = self._sparse[0](views.words, start, end)
+        scores += self._sparse[1](views.adjacent, start, end)
+        scores += self._by_sense[0]
+        add_vectors_and_softmax(scores, views.topics[start:end], views.slot[start:end], *self._dense)
+        return scores
 
     def probabilities(self, contexts: Contexts) -> np.ndarray:
         return self.decide(contexts).probabilities
 
     def decide(self, contexts: Contexts) -> Decision:
-        occurrences = Occurrences(contexts)
-        if len(self.bias) == 1:
-            return self.decide_from(occurrences, np.ones((contexts.n_discourses, 1), np.float32))
-        return self.decide_from(occurrences, self.from_views(find_views(occurrences)))
+        return next(self.decide_each([self], [contexts]))
 
-    def decide_from(self, occurrences: Occurrences, by_discourse: np.ndarray) -> Decision:
-        probabilities = by_discourse[occurrences.mentioned.discourse]
-        sense, unlisted = self._defined_senses(occurrences, probabilities)
-        rows = (sense >= 0).nonzero()[0]
-        probabilities[rows] *= 1 - DEFINITION_CONFIDENCE
-        probabilities[rows, sense[rows]] += DEFINITION_CONFIDENCE
-        if len(self.cues):
-            self._heed_cues(probabilities, occurrences, sense)
-        best = probabilities.argmax(axis=1)
-        probabilities *= np.where(best == sense, 1, self.trust[best])[:, None]
-        return Decision(
-            probabilities, best == sense, {row: unlisted[row] for row in unlisted if sense[row] == UNLISTED}
-        )
+    @classmethod
+    def decide_each(cls, classifiers: Sequence[Self], contexts: Sequence[Contexts]) -> Iterator[Decision]:
+        """Most terms have few mentions in a batch, so the features of many terms are found together."""
+        for block in blocks(contexts):
+            occurrences = Occurrences.of_each(contexts[block])
+            views = (
+                find_views(occurrences) if any(len(each.bias) > 1 for each in classifiers[block]) else None
+            )
+            clues, bounds = occurrences.clues, np.cumsum([0, *map(len, contexts[block])]).tolist()
+            for classifier, rows in zip(classifiers[block], pairwise(bounds), strict=True):
+                own = clues.take(slice(*rows))
+                start, end = int(own.discourse[0]), int(own.discourse[-1]) + 1
+                if views and len(classifier.bias) > 1:
+                    yield classifier.decide_from(own, classifier.from_views(views, start, end))
+                else:
+                    yield classifier.decide_from(own, np.ones((end - start, 1), np.float32))
 
-    def _defined_senses(
-        self, occurrences: Occurrences, probabilities: np.ndarray
-    ) -> tuple[np.ndarray, dict[int, str]]:
-        """The sense that each mention's definition gives, or -1; and the long forms that are `UNLISTED`."""
-        sense, unlisted = np.full(len(probabilities), -1), dict[int, str]()
-        if occurrences.definition.max() < 0:
+    def decide_from(self, clues: Clues, by_discourse: np.ndarray) -> Decision:
+        probabilities = by_discourse[clues.discourse - clues.discourse[0]]
+        sense, unlisted = self._defined_senses(clues, probabilities)
+        defined, scratch = np.empty(len(sense), bool), np.empty(len(self.bias), np.float32)
+        cues = clues.adjacent, clues.defines, self.cues, self.cue_rates
+        weigh_clues(probabilities, sense, defined, *cues, self._by_sense, scratch)
+        return Decision(probabilities, defined, {r: unlisted[r] for r in unlisted if sense[r] == UNLISTED})
+
+    def _defined_senses(self, clues: Clues, probabilities: np.ndarray) -> tuple[np.ndarray, dict[int, str]]:
+        """The sense that each mention's definition gives; and the long forms that are `UNLISTED`."""
+        kinds, unlisted = clues.long_form.tolist(), dict[int, str]()
+        known = {
+            kind: self.long_forms.get(long_form_key(clues.written[kind // 2]), UNLISTED)
+            for kind in set(kinds) - {-1}
+        } | {-1: UNDEFINED}
+        sense = np.fromiter(map(known.__getitem__, kinds), np.int64, len(kinds))
+        if UNLISTED not in known.values():
             return sense, unlisted
-        rows, kind, long_forms, doubtful = occurrences.long_forms()
-        sense[rows] = np.array([self.long_forms.get(long_form_key(form), UNLISTED) for form in long_forms])[
-            kind
-        ]
-        strays = sense[rows] == UNLISTED
-        guesses = probabilities[rows[strays]].argmax(axis=1)
-        for row, at, guess in zip(
-            rows[strays].tolist(), kind[strays].tolist(), guesses.tolist(), strict=True
-        ):
-            if (head := self.heads[guess]) and word_agreement(head, long_forms[at]) == 1:
+        strays = (sense == UNLISTED).nonzero()[0]
+        for row, guess in zip(strays.tolist(), probabilities[strays].argmax(axis=1).tolist(), strict=True):
+            long_form, is_doubtful = clues.written[kinds[row] // 2], kinds[row] % 2
+            if (head := self.heads[guess]) and word_agreement(head, long_form) == 1:
                 sense[row] = guess
-            elif doubtful[at] or not self.is_open:
-                sense[row] = -1
+            elif is_doubtful or not self.is_open:
+                sense[row] = UNDEFINED
             else:
-                unlisted[row] = long_forms[at]
+                unlisted[row] = long_form
         return sense, unlisted
-
-    def _heed_cues(self, probabilities: np.ndarray, occurrences: Occurrences, sense: np.ndarray) -> None:
-        keys = cue_keys(occurrences)
-        at = np.searchsorted(self.cues[:-1], keys)
-        is_cue = (self.cues[at] == keys) & ~occurrences.defines[:, None]
-        if len(rows := is_cue.any(axis=1).nonzero()[0]) == 0:
-            return
-        rates = np.where(is_cue[rows, :, None], self.cue_rates[at[rows]], 1).prod(axis=1)
-        others = np.where((sense[rows] == -1)[:, None], self.shares, self.shares * self.seldom_defined)
-        heeded = ((1 - STRAYING) * probabilities[rows] + STRAYING * others) * rates
-        heeded /= heeded.sum(axis=1, keepdims=True)
-        # The document's own probabilities have counted the cue already, so they stand unless it wins.
-        wins = heeded.argmax(axis=1) != probabilities[rows].argmax(axis=1)
-        probabilities[rows[wins]] = heeded[wins]
-        freed = rows[wins & (sense[rows] == UNLISTED) & self.seldom_defined[heeded.argmax(axis=1)]]
-        sense[freed] = -1

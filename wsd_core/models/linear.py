@@ -42,8 +42,9 @@ class SparseWeights:
         self._rows = index_table(columns.astype(np.uint64))
         self._weights = weights.astype(np.float32, order="C")
 
-    def __call__(self, matrix: csr_array) -> np.ndarray:
-        return _scores(matrix.data, matrix.indices, matrix.indptr, self._rows, self._weights)
+    def __call__(self, matrix: csr_array, start: int = 0, end: int | None = None) -> np.ndarray:
+        indptr = matrix.indptr[start : None if end is None else end + 1]
+        return _scores(matrix.data, matrix.indices, indptr, self._rows, self._weights)
 
 
 def prune(

@@ -1,12 +1,14 @@
 """One term's senses, and how to tell them apart."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from wsd_core.features.contexts import Contexts
 from wsd_core.models.classifier import Classifier, Decision
+from wsd_core.models.weighing import give_answers
 
 SOURCES = ("model", "definition", "label")
 FROM_MODEL, FROM_DEFINITION, FROM_LABEL = range(len(SOURCES))
@@ -56,23 +58,19 @@ class Model:
     map: MentionMap = field(default_factory=dict)
     doubts: list[dict[str, Any]] = field(default_factory=list)  # doc_id, text, sense and confidence
 
+    @cached_property
+    def _answers(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.answers.keys.copy(), np.array(np.transpose(self.answers[1:]), np.float32, order="C")
+
     def tag(self, contexts: Contexts, decision: Decision | None = None) -> Tags:
         probabilities, defined, unlisted = decision or self.classifier.decide(contexts)
-        sense, source = probabilities.argmax(axis=1), defined.astype(np.int8) * FROM_DEFINITION
-        if len(self.answers.keys):
-            at = np.searchsorted(self.answers.keys[:-1], contexts.keys)
-            rows = (self.answers.keys[at] == contexts.keys).nonzero()[0]
-            at = at[rows]
-            sense[rows], source[rows] = self.answers.sense[at], self.answers.source[at]
-            probabilities[rows] = _with_answer(probabilities[rows], sense[rows], self.answers.confidence[at])
-            unlisted = {row: name for row, name in unlisted.items() if source[row] != FROM_LABEL}
-        return Tags(sense, probabilities[np.arange(len(sense)), sense], source, probabilities, unlisted)
-
-
-def _with_answer(probabilities: np.ndarray, sense: np.ndarray, confidence: np.ndarray) -> np.ndarray:
-    """Give `sense` its confidence, and share the rest among the other senses as before."""
-    answered = np.arange(probabilities.shape[1]) == sense[:, None]
-    others = np.where(answered, 0, probabilities + 1e-9)
-    rest = np.maximum(probabilities.sum(axis=1) - confidence, 0)
-    others *= rest[:, None] / np.maximum(others.sum(axis=1, keepdims=True), 1e-12)
-    return np.where(answered, confidence[:, None], others)
+        probabilities, n = np.ascontiguousarray(probabilities, np.float32), len(defined)
+        tags = (
+            np.empty(n, np.int64),
+            np.empty(n, np.float32),
+            defined.astype(np.int8),
+        )  # FROM_DEFINITION is 1.
+        keys = contexts.keys if len(self.answers.keys) else np.zeros(n, np.uint64)
+        give_answers(probabilities, keys, *self._answers, *tags)
+        unlisted = {row: name for row, name in unlisted.items() if tags[2][row] != FROM_LABEL}
+        return Tags(*tags, probabilities, unlisted)

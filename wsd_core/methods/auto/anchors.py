@@ -14,7 +14,6 @@ from wsd_core.features.vectors import topics
 from wsd_core.features.views import Views
 from wsd_core.features.words import document_words
 from wsd_core.methods.base import Supervision
-from wsd_core.models.contextual import cue_keys
 
 SUPPORT = 2  # documents that define a sense before it is predicted elsewhere
 MAX_DEFINED_SENSES = 100
@@ -61,7 +60,7 @@ def _moved_corrections(occurrences: Occurrences, group: np.ndarray, labels: np.n
     A label on "stage IV" says nothing about the "intravenous (IV)" in its document. It shows by its
     adjacent word, which documents with that definition have far less often than the others.
     """
-    keys, discourse, moved = cue_keys(occurrences), occurrences.mentioned.discourse, labels.copy()
+    keys, discourse, moved = occurrences.clues.adjacent, occurrences.mentioned.discourse, labels.copy()
     for row in np.flatnonzero((labels >= 0) & (group >= 0) & ~occurrences.defines):
         share = len(np.unique(discourse[group == group[row]])) / occurrences.mentioned.n_discourses
         for alike in (keys == keys[row]).T:

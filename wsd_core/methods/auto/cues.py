@@ -4,7 +4,6 @@ import numpy as np
 
 from wsd_core.features.contexts import Contexts
 from wsd_core.features.occurrences import Occurrences
-from wsd_core.models.contextual import cue_keys
 from wsd_core.text.word_lists import STOP_WORDS
 
 MIN_DOCUMENTS, MIN_RATIO, MIN_PURITY = 5, 6, 0.7
@@ -18,7 +17,7 @@ def find_cues(
     """The cues' keys, and how much likelier than usual each is with each sense. `senses` is by mention."""
     rows = np.flatnonzero(~occurrences.defines & (senses >= 0))
     uses = (contexts.discourse[rows] * n_senses + senses[rows]).astype(np.int64)
-    pairs = np.unique(cue_keys(occurrences)[rows].astype(np.int64) << 40 | uses[:, None])
+    pairs = np.unique(occurrences.clues.adjacent[rows].astype(np.int64) << 40 | uses[:, None])
     keys, key = np.unique(pairs >> 40, return_inverse=True)
     cells = key * n_senses + (pairs & (1 << 40) - 1) % n_senses
     counts = np.bincount(cells, minlength=len(keys) * n_senses).reshape(-1, n_senses)

@@ -154,11 +154,11 @@ class Auto(Method):
     ) -> None:
         """Learn the cues. Compared documents keep their held-out answers: the model is too sure of them."""
         classifier, n_senses = self.classifier_, by_discourse.shape[1]
-        decision = classifier.decide_from(occurrences, by_discourse)
+        decision = classifier.decide_from(occurrences.clues, by_discourse)
         for _ in range(2 if n_senses > 1 else 0):
             senses = np.where(labels >= 0, labels, decision.probabilities.argmax(axis=1))
             classifier.cues, classifier.cue_rates = find_cues(contexts, occurrences, senses, n_senses)
-            decision = classifier.decide_from(occurrences, by_discourse)
+            decision = classifier.decide_from(occurrences.clues, by_discourse)
         self.decision_ = decision
         kept = np.isin(contexts.discourse, core.rows) & ~decision.defined & (n_senses > 1)
         self.labels_ = np.where(kept, decision.probabilities.argmax(axis=1), -1)
