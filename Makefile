@@ -56,6 +56,8 @@ setup: $(INSTALLED)
 $(INSTALLED): pyproject.toml $(LOCK) | $(BIN)/pip
 	@echo "Installing the locked packages into .venv (a few minutes the first time)"
 	@$(INSTALL) --editable ".[dev]"
+	@echo "Compiling the inner loops"
+	@$(BIN)/python -c "import wsd_core; wsd_core.find_senses(open('sample/citations.xml', encoding='utf-8').readlines(), 'PD')"
 	@touch $@
 
 $(BIN)/pip:

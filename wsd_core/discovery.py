@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_core.corpus import Corpus
 from wsd_core.definitions.long_forms import group_long_forms, long_form_similarity
 from wsd_core.definitions.mining import find_definitions
 from wsd_core.features.contexts import Contexts
@@ -19,6 +19,9 @@ from wsd_core.text.matching import Matcher
 from wsd_core.text.terms import Term
 from wsd_core.text.tokens import tokenize
 from wsd_core.text.word_lists import STOP_WORDS
+
+if TYPE_CHECKING:
+    from wsd_core.corpus import Corpus
 
 # No column is called `senses`: in a terms file, that would fix each term's number of senses.
 RANKED = pa.schema({"term": pa.string(), "kind": pa.string(), "score": pa.float64(), "evidence": pa.string()})
@@ -77,7 +80,7 @@ def rank_abbreviations(pairs: pa.Table) -> pa.Table:
     return pa.Table.from_pylist(rows, RANKED).sort_by(ORDER)
 
 
-def rank_words(corpus: Corpus) -> pa.Table:
+def rank_words(corpus: "Corpus") -> pa.Table:
     """The common lower-case words whose documents fall into two unlike topics, best first, as `RANKED`."""
     rows = []
     for contexts in _candidates(corpus):
@@ -91,7 +94,7 @@ def rank_words(corpus: Corpus) -> pa.Table:
     return pa.Table.from_pylist(rows, RANKED).sort_by(ORDER)
 
 
-def _candidates(corpus: Corpus) -> Iterator[Contexts]:
+def _candidates(corpus: "Corpus") -> Iterator[Contexts]:
     """For the commonest spelling of each common stem, one lower-case mention from each of a few documents."""
     vocabulary, documents = corpus.vocabulary, corpus.documents
     spelled = vocabulary.spell_stems(np.flatnonzero(vocabulary.stem_documents >= MIN_DOCUMENTS))

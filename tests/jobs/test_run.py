@@ -45,7 +45,7 @@ def test_the_job_agrees_with_the_library(wsd, tmp_path):
     wsd("run", SAMPLE, "--term", "PD", "--method", "sensational", "--set", "sample_size=25", "--out", out)
     documents = texts(out)
     found = Corpus(list(documents.values()), list(documents)).find_senses("PD", "sensational", sample_size=25)
-    assert rows(out, "mentions") == sorted(found.mentions.to_pylist(), key=repr)
+    assert rows(out, "mentions", *found.mentions.column_names) == sorted(found.mentions.to_pylist(), key=repr)
 
 
 def test_revisions_versions_and_deletions(wsd, tmp_path):

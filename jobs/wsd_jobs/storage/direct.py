@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ import pyarrow.parquet as pq
 from pyspark import TaskContext
 from pyspark.sql import SparkSession
 
+from wsd_core.errors import InputError
 from wsd_jobs.rows import Batches, Rows
 
 TASK_BYTES, BATCH_BYTES = 128 << 20, 64 << 20  # uncompressed
@@ -25,15 +27,27 @@ class RowGroup(NamedTuple):
     number: int
 
 
+@contextmanager
+def _opened(path: str) -> Iterator[pq.ParquetFile]:
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            yield file
+    except (OSError, pa.ArrowInvalid) as error:
+        raise InputError(
+            f"{path}: is damaged or missing ({error}); restore it, or run with --rebuild"
+        ) from None
+
+
 def _row_groups(paths: Sequence[str]) -> Iterator[tuple[RowGroup, pq.RowGroupMetaData]]:
     for path in paths:
-        footer = pq.read_metadata(path)
+        with _opened(path) as file:
+            footer = file.metadata
         yield from ((RowGroup(path, at), footer.row_group(at)) for at in range(footer.num_row_groups))
 
 
 def _tables(groups: Sequence[RowGroup], columns: list[str]) -> Iterator[pa.Table]:
     for path, own in groupby(groups, lambda group: group.path):
-        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+        with _opened(path) as file:
             yield from (file.read_row_group(group.number, columns, use_threads=False) for group in own)
 
 
@@ -60,7 +74,10 @@ def _read(spark: SparkSession, tasks: list[list[RowGroup]], schema: pa.Schema) -
 def read_parts(spark: SparkSession, paths: Sequence[str], schema: pa.Schema) -> Rows:
     """In tasks of equal size, the same number for each core."""
     sizes = {group: about.total_byte_size for group, about in _row_groups(paths)}
-    cores, total = spark.sparkContext.defaultParallelism, sum(sizes.values()) + 1
+    cores = int(
+        spark.conf.get("spark.sql.files.minPartitionNum", None) or spark.sparkContext.defaultParallelism
+    )
+    total = sum(sizes.values()) + 1
     n_tasks, tasks, before = cores * -(-total // (cores * TASK_BYTES)), defaultdict(list), 0
     for group, size in sizes.items():
         tasks[(before + size // 2) * n_tasks // total].append(group)
@@ -106,3 +123,5 @@ def write_parts(rows: Rows, folder: Path, lasting: bool) -> None:
 
     folder.mkdir(parents=True, exist_ok=True)
     rows.map(write, pa.schema({"nothing": pa.bool_()})).frame.collect()
+    if not any(folder.glob("part-*")):  # Spark runs no task for a query that it knows to be empty.
+        pq.write_table(schema.empty_table(), folder / f"part-{token}.parquet")

@@ -119,7 +119,7 @@ class Output:
 
     def _write(self, folder: str, pieces: Sequence[Rows], lasting: bool, **options: str) -> list[str]:
         for rows in pieces:
-            if self._local and rows.work:
+            if self._local:
                 direct.write_parts(rows, self._local / folder, lasting)
             else:
                 rows.frame.write.options(**options).parquet(for_spark(self.path(folder)), mode="append")

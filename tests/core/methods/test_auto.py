@@ -151,6 +151,19 @@ def test_a_saved_model_tags_unseen_text_the_same_in_any_batch(tmp_path):
     assert tagged["confidence"].to_pylist() == [result.tagger.tag_text(text)[0].confidence for text in unseen]
 
 
+@pytest.mark.parametrize("block_tokens", [1, 2000, 1 << 20])
+def test_terms_tagged_together_get_the_tags_that_each_gets_alone(monkeypatch, block_tokens):
+    monkeypatch.setattr("wsd_core.features.contexts.BLOCK_TOKENS", block_tokens)
+    bone, scan = documents("bone", 30, "CT", "calcitonin"), documents("scan", 30, "CT", "computed tomography")
+    texts = [f"{one} {other}" for one, other in zip(PARKINSON[:30] + DIALYSIS, scan + bone, strict=True)]
+    tagger = Corpus(texts + BACKGROUND).fit(["CT", "PD", "term0"])
+    unseen = [BACKGROUND[0], "Pupil diameter (PD) on CTs.", *texts[::7], "CT, PDs, term0"]
+    alone = [Tagger(tagger.vocabulary, [term], tagger.models).tag(unseen) for term in tagger.terms]
+    together = tagger.tag(unseen).to_pylist()
+    assert sorted(together, key=repr) == sorted((row for own in alone for row in own.to_pylist()), key=repr)
+    assert len({row["sense_id"] for row in together}) >= 6
+
+
 PIECES = ["PD", "PD", "cell", "the", "Parkinson disease (PD)", "panic disorder (PD)", "rat", "."]
 
 

@@ -57,8 +57,9 @@ class Clusters:
 
     def __init__(self, evidence: Evidence, clusters: np.ndarray) -> None:
         members = one_hot(clusters, k := clusters.max() + 1)
+        adding = csr_array(members.T)  # several times quicker than the dense product
         self.of, self.term_signals = clusters, evidence.term_signals
-        self.sums = np.stack([members.T @ (matrix @ members) for matrix in evidence.matrices])
+        self.sums = np.stack([adding @ matrix @ members for matrix in evidence.matrices])
         for sums, matrix in zip(self.sums, evidence.matrices, strict=True):
             sums.flat[:: k + 1] -= matrix.diagonal() @ members
         self.sizes, self.anchored = members.sum(axis=0), evidence.anchored @ members
