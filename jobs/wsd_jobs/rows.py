@@ -1,8 +1,8 @@
 """Rows that library code works on, as Arrow batches in Spark's Python workers."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import pyarrow as pa
@@ -65,6 +65,11 @@ class Rows:
     def without(self, ids: "Ids") -> "Rows":
         return self.where(lambda batch: ids.find(batch["doc_id"]).is_null()) if ids else self
 
+    def collect(self, *columns: str) -> pa.Table:
+        """On the driver."""
+        rows = self.select(pa.schema(map(self.schema.field, columns))) if columns else self
+        return rows.frame.toArrow()
+
     @cached_property
     def frame(self) -> DataFrame:
         if not (work := self.work):
@@ -76,6 +81,18 @@ class Rows:
                 yield from work(iter(batches))
 
         return self.source.mapInArrow(run, from_arrow_schema(self.schema))
+
+
+# Sends each row to the partition, of so many, that its first column numbers.
+Shuffle = Callable[[Sequence[Rows], int], Rows]
+
+
+def union(pieces: Sequence[Rows]) -> DataFrame:
+    return reduce(lambda one, other: one.union(other), [rows.frame for rows in pieces])
+
+
+def spark_shuffle(pieces: Sequence[Rows], partitions: int) -> Rows:
+    return Rows(union(pieces).repartitionById(partitions, pieces[0].schema.names[0]), pieces[0].schema)
 
 
 def _conformed(results: Batches, schema: pa.Schema) -> Iterator[pa.RecordBatch]:

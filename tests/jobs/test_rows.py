@@ -40,8 +40,8 @@ def test_a_shuffle_gives_each_task_one_whole_shard(spark, output):
         yield pa.table({"shards": [rows]})
 
     pieces = [Rows(spark.createDataFrame(half), TABLE.schema) for half in (TABLE[:100], TABLE[100:])]
-    tasks = output.shuffle("shuffled", pieces, 5).map(describe, pa.schema({"shards": pa.list_(pa.int32())}))
-    assert [row.shards for row in tasks.frame.collect()] == [[0] * 60, [1] * 120, [4] * 120]
+    tasks = output.shuffle(pieces, 5).map(describe, pa.schema({"shards": pa.list_(pa.int32())}))
+    assert [row.shards for row in tasks.frame.collect()] == [[0] * 60, [1] * 120, [], [], [4] * 120]
 
 
 def test_a_table_with_no_rows_keeps_its_columns(spark, output):

@@ -44,21 +44,21 @@ def discover(
     """
     from wsd_core.errors import InputError
     from wsd_core.results.writing import BOM, new_file, write_csv
-    from wsd_jobs.rows import Rows
+    from wsd_jobs.rows import Rows, spark_shuffle, union
     from wsd_jobs.session import spark_session
     from wsd_jobs.settings import load_settings
-    from wsd_jobs.stages import discovery, ingest
+    from wsd_jobs.stages import discovery, events, ingest
     from wsd_jobs.storage.inputs import list_inputs
 
     settings = load_settings(config, overrides, {"master": master})
     with new_file(out, replace=False) as file, spark_session(settings) as spark:
-        files = list_inputs(spark, inputs).files
+        files = [file._replace(key=at) for at, file in enumerate(list_inputs(spark, inputs).files)]
         columns = {str(role): name for role, name in settings.columns.items()}
-        first, *others = (rows.frame for rows in ingest.read_files(spark, files, columns))
-        records = (first.union(*others) if others else first).localCheckpoint(eager=False)
-        dropped = ingest.dropped_records(records).localCheckpoint(eager=False)
-        ingest.count_dropped(dropped, files)  # It refuses an id that two texts share.
-        documents = ingest.documents(Rows.of(records), dropped)
+        read = union(ingest.read_files(spark, files, columns)).localCheckpoint(eager=False)
+        resolved = events.resolve([Rows.of(read.select(events.KEYS.names))], files, spark_shuffle)
+        resolved = Rows.of(resolved.frame.localCheckpoint(eager=False))
+        events.tally(resolved, files)  # It refuses an id that two texts share.
+        documents = events.arrived(Rows.of(read), resolved, range(len(files)))
         if not len(ranked := discovery.discover(documents, abbreviations, words, settings.seed)):
             raise InputError(
                 f"{inputs[0]}: no ambiguous terms found; try --words, or list the terms yourself"

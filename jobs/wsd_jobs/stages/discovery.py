@@ -39,7 +39,7 @@ def ranked_words(documents: Rows, seed: int) -> pa.Table:
 
     ids = documents.select(pa.schema({"doc_id": pa.string()})).frame
     chosen = ids.orderBy(F.xxhash64("doc_id", F.lit(seed)), "doc_id").limit(WORD_SAMPLE).toArrow()
-    sample = documents.within(Ids(chosen["doc_id"])).frame.toArrow().sort_by("doc_id")
+    sample = documents.within(Ids(chosen["doc_id"])).collect().sort_by("doc_id")
     with threadpool_limits(1):
         return discovery.rank_words(Corpus(sample["text"], sample["doc_id"], seed))
 

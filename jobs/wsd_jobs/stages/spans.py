@@ -59,7 +59,7 @@ def with_spans(documents: Rows, mentions: pa.Table, terms: Sequence[Term], file:
     def attach(batches: Iterator[pa.RecordBatch]) -> Batches:
         return (batch.append_column(SPANS, spans.take(given.find(batch["doc_id"]))) for batch in batches)
 
-    lengths = documents.within(given).map(measure, LENGTHS).frame.toArrow()
+    lengths = documents.within(given).map(measure, LENGTHS).collect()
     _check_spans(mentions, lengths["length"].take(pc.index_in(ids, lengths["doc_id"])), file)
     return documents.map(attach, documents.schema.append(SPANS))
 

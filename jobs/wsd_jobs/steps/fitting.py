@@ -54,7 +54,7 @@ def _fitted_models(
 
 def draw_samples(job: Job, documents: Rows, request: Request, plan: sample.Plan) -> Samples:
     pieces = sample.sample(documents, request, plan, job.settings.seed)
-    return Samples(plan, job.output.shuffle("sample", pieces, int(plan.shard.max(initial=0)) + 1))
+    return Samples(plan, job.output.shuffle(pieces, int(plan.shard.max(initial=0)) + 1))
 
 
 def fit_models(

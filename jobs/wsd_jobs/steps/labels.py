@@ -36,7 +36,7 @@ def place_labels(job: Job, documents: Rows, request: Request) -> Request:
         job.carry("_labelled")  # A later run may bring the labels back.
         return request
     stored = {Span(*map(row.__getitem__, Span._fields)): row["text"] for row in job.earlier_rows("_labelled")}
-    labelled = documents.within(Ids(pa.array([span.doc_id for span in request.labels]))).frame.toArrow()
+    labelled = documents.within(Ids(pa.array([span.doc_id for span in request.labels]))).collect()
     texts = dict(zip(labelled["doc_id"].to_pylist(), labelled["text"].to_pylist(), strict=True))
     current, outlived, editions = {}, {}, dict[str, list[str]]()
     for span, label in sorted(request.labels.items()):

@@ -12,7 +12,7 @@ from wsd_jobs import history
 from wsd_jobs.job import Job
 from wsd_jobs.request import Request
 from wsd_jobs.rows import Ids, Rows
-from wsd_jobs.stages import ingest, spans
+from wsd_jobs.stages import events, ingest, spans
 from wsd_jobs.storage.files import is_local
 from wsd_jobs.storage.inputs import InputFile, list_inputs
 
@@ -79,20 +79,19 @@ def read_corpus(job: Job, files: Sequence[InputFile], rebuild: bool) -> Corpus:
 
     new = [file for file in files if not (continued and file.key in known)]
     parts = _records(job, new)
-    earlier = job.output.frame(job.earlier.tables["_events"], ingest.EVENTS) if continued else None
-    events = ingest.resolve(job.output.frame(parts, ingest.FILE_RECORDS), earlier, keys)
-    events = job.output.frame(job.table("_events", Rows.of(events)), ingest.EVENTS)
-    tally = ingest.tally(events, files)
+    pieces = [job.output.rows(parts, events.KEYS)]
+    pieces += [job.output.rows(job.earlier.tables["_events"], events.EVENTS)] if continued else []
+    resolved = job.table("_events", events.resolve(pieces, files, job.output.shuffle))
+    tally = events.tally(stored := job.output.rows(resolved, events.EVENTS), files)
     job.counts |= {"documents": tally.documents, "skipped_records": tally.skipped}
     # Deleting a version uncovers the one before it, whose text only its own file still has.
     uncovering = [files[number] for number in sorted(tally.files) if continued and keys[number] in known]
     parts += _records(job, uncovering) if uncovering else []
-    was_read = ingest.place_of_key([file.key for file in (*new, *uncovering)]) >= 0
-    dropped = events.where(~ingest.has_arrived() & was_read)
-    arrived = ingest.documents(job.output.rows(parts, ingest.FILE_RECORDS), dropped, "key")
+    records = job.output.rows(parts, ingest.FILE_RECORDS)
+    arrived = events.arrived(records, stored, [file.key for file in (*new, *uncovering)])
     if not continued:
         return Corpus(job.output.rows(job.table("documents", arrived), ingest.DOCUMENTS))
-    gone = ingest.gone(events)
+    gone = events.gone(stored)
     kept = job.output.rows(job.earlier.tables["documents"], ingest.DOCUMENTS).without(gone)
     documents = job.output.rows(job.table("documents", kept, arrived), ingest.DOCUMENTS)
     return Corpus(documents, continued, arrived, gone)

@@ -1,15 +1,16 @@
-"""Parquet parts on a local or shared disk, which Python workers read and write without the JVM."""
+"""Parts on a local or shared disk, which Python workers read and write without the JVM."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pyspark import TaskContext
 from pyspark.sql import SparkSession
@@ -18,6 +19,7 @@ from wsd_core.errors import InputError
 from wsd_jobs.rows import Batches, Rows
 
 TASK_BYTES, BATCH_BYTES = 128 << 20, 64 << 20  # uncompressed
+GROUP_ROWS = 1 << 17  # at most; a row group is otherwise a batch
 # Columns whose values seldom repeat, so that a dictionary would be built only to be thrown away.
 VARIED = {"text", "doc_id", "position", "content", "hash", "word", "rank", "confidence", "header"}
 
@@ -38,11 +40,14 @@ def _opened(path: str) -> Iterator[pq.ParquetFile]:
         ) from None
 
 
-def _row_groups(paths: Sequence[str]) -> Iterator[tuple[RowGroup, pq.RowGroupMetaData]]:
+def _row_groups(paths: Sequence[str]) -> Iterator[tuple[RowGroup, int]]:
+    """With their sizes."""
     for path in paths:
         with _opened(path) as file:
             footer = file.metadata
-        yield from ((RowGroup(path, at), footer.row_group(at)) for at in range(footer.num_row_groups))
+        yield from (
+            (RowGroup(path, at), footer.row_group(at).total_byte_size) for at in range(footer.num_row_groups)
+        )
 
 
 def _tables(groups: Sequence[RowGroup], columns: list[str]) -> Iterator[pa.Table]:
@@ -51,58 +56,58 @@ def _tables(groups: Sequence[RowGroup], columns: list[str]) -> Iterator[pa.Table
             yield from (file.read_row_group(group.number, columns, use_threads=False) for group in own)
 
 
-def _batches(tables: Iterator[pa.Table], rows: int) -> Batches:
+def _rebatched(batches: Iterable[pa.RecordBatch], rows: float = math.inf) -> Iterator[pa.RecordBatch]:
     waiting: list[pa.RecordBatch] = []
-    for batch in (batch for table in tables for batch in table.to_batches(rows)):
-        if sum(map(len, waiting)) + len(batch) > rows or sum(each.nbytes for each in waiting) > BATCH_BYTES:
+    n_rows = n_bytes = 0
+    for batch in batches:
+        if n_rows + len(batch) > rows or n_bytes > BATCH_BYTES:
             yield pa.concat_batches(waiting)
-            waiting = []
+            waiting, n_rows, n_bytes = [], 0, 0
         waiting.append(batch)
+        n_rows, n_bytes = n_rows + len(batch), n_bytes + batch.nbytes
     if waiting:
         yield pa.concat_batches(waiting)
 
 
-def _read(spark: SparkSession, tasks: list[list[RowGroup]], schema: pa.Schema) -> Rows:
-    rows = int(spark.conf.get("spark.sql.execution.arrow.maxRecordsPerBatch") or 0)
-
-    def read(task: int) -> Batches:
-        return _batches(_tables(tasks[task], schema.names), rows if rows > 0 else 1 << 30) if tasks else []
-
-    return Rows.from_tasks(spark, max(len(tasks), 1), read, schema)
-
-
 def read_parts(spark: SparkSession, paths: Sequence[str], schema: pa.Schema) -> Rows:
     """In tasks of equal size, the same number for each core."""
-    sizes = {group: about.total_byte_size for group, about in _row_groups(paths)}
-    cores = int(
-        spark.conf.get("spark.sql.files.minPartitionNum", None) or spark.sparkContext.defaultParallelism
-    )
-    total = sum(sizes.values()) + 1
-    n_tasks, tasks, before = cores * -(-total // (cores * TASK_BYTES)), defaultdict(list), 0
+    sizes, setting = dict(_row_groups(paths)), spark.conf.get
+    cores = int(setting("spark.sql.files.minPartitionNum", None) or spark.sparkContext.defaultParallelism)
+    rows = max(int(setting("spark.sql.execution.arrow.maxRecordsPerBatch") or 0), 0) or 1 << 30
+    total, before, by_task = sum(sizes.values()) + 1, 0, defaultdict(list)
+    n_tasks = cores * math.ceil(total / (cores * TASK_BYTES))
     for group, size in sizes.items():
-        tasks[(before + size // 2) * n_tasks // total].append(group)
+        by_task[(before + size // 2) * n_tasks // total].append(group)
         before += size
-    return _read(spark, list(tasks.values()), schema)
+    tasks = list(by_task.values()) or [[]]
+
+    def read(task: int) -> Batches:
+        tables = _tables(tasks[task], schema.names)
+        return _rebatched((batch for table in tables for batch in table.to_batches(rows)), rows)
+
+    return Rows.from_tasks(spark, len(tasks), read, schema)
 
 
-def by_first_column(batches: Iterator[pa.RecordBatch]) -> Batches:
-    """Batches that have one value there. Once written, `read_grouped` can tell their row groups apart."""
-    for batch in batches:
-        ends = pc.run_end_encode(batch.column(0)).run_ends.to_pylist()
-        yield from (batch[start:end] for start, end in zip([0, *ends], ends, strict=False))
+def _write_files(rows: Rows, folder: Path, suffix: str, write: Callable[[Path, Batches], None]) -> None:
+    """A file for each task. It appears, whole, when its task ends."""
+    token = uuid4().hex[:12]
 
+    def work(batches: Iterator[pa.RecordBatch]) -> Batches:
+        task = TaskContext.get()
+        assert task
+        name = f"part-{task.partitionId():05d}-{token}{suffix}"
+        write(attempt := folder / f".{name}.{task.taskAttemptId()}", batches)
+        attempt.replace(folder / name)
+        return []
 
-def read_grouped(spark: SparkSession, paths: Sequence[str], schema: pa.Schema) -> Rows:
-    """One task for each value of the first column."""
-    tasks = defaultdict(list)
-    for group, about in _row_groups(paths):
-        tasks[about.column(0).statistics.min].append(group)
-    return _read(spark, [tasks[value] for value in sorted(tasks)], schema)
+    folder.mkdir(parents=True, exist_ok=True)
+    rows.map(work, pa.schema({"nothing": pa.bool_()})).frame.collect()
+    if not any(folder.glob("part-*")):  # Spark runs no task for a query that it knows to be empty.
+        write(folder / f"part-{token}{suffix}", [])
 
 
 def write_parts(rows: Rows, folder: Path, lasting: bool) -> None:
-    """A part for each task and a row group for each batch. A part appears, whole, when its task ends."""
-    schema, token = rows.schema, uuid4().hex[:12]
+    schema = rows.schema
     options = {
         "compression": "snappy" if lasting else "none",
         "write_page_checksum": lasting,
@@ -110,18 +115,33 @@ def write_parts(rows: Rows, folder: Path, lasting: bool) -> None:
         "write_statistics": [name for name in schema.names if name not in ("text", "header")],
     }
 
-    def write(batches: Iterator[pa.RecordBatch]) -> Batches:
-        task = TaskContext.get()
-        assert task
-        name = f"part-{task.partitionId():05d}-{token}.parquet"
-        attempt = folder / f".{name}.{task.taskAttemptId()}"
-        with pq.ParquetWriter(attempt, schema, **options) as writer:
+    def write(path: Path, batches: Batches) -> None:
+        with pq.ParquetWriter(path, schema, **options) as writer:
             for batch in batches:
-                writer.write_batch(batch, len(batch))
-        attempt.replace(folder / name)
-        return []
+                writer.write(batch, GROUP_ROWS)
 
-    folder.mkdir(parents=True, exist_ok=True)
-    rows.map(write, pa.schema({"nothing": pa.bool_()})).frame.collect()
-    if not any(folder.glob("part-*")):  # Spark runs no task for a query that it knows to be empty.
-        pq.write_table(schema.empty_table(), folder / f"part-{token}.parquet")
+    _write_files(rows, folder, ".parquet", write)
+
+
+def shuffle(pieces: Sequence[Rows], partitions: int, folder: Path) -> Rows:
+    """Through Arrow files, in which the partitions take turns with a batch each."""
+    schema = pieces[0].schema
+
+    def write(path: Path, batches: Batches) -> None:
+        with pa.ipc.new_file(str(path), schema) as writer:
+            for batch in _rebatched(batches):
+                order = np.argsort(partition := batch.column(0).to_numpy(), kind="stable")
+                for own in np.split(order, np.searchsorted(partition[order], range(1, partitions))):
+                    writer.write(batch.take(own))
+
+    for rows in pieces:
+        _write_files(rows, folder, ".arrow", write)
+    paths = sorted(map(str, folder.glob("part-*")))
+
+    def read(task: int) -> Batches:
+        for path in paths:
+            with pa.OSFile(path) as file:
+                reader = pa.ipc.open_file(file)
+                yield from map(reader.get_batch, range(task, reader.num_record_batches, partitions))
+
+    return Rows.from_tasks(pieces[0].source.sparkSession, partitions, read, schema)

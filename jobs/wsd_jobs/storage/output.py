@@ -11,7 +11,6 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import reduce
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 from uuid import uuid4
@@ -21,7 +20,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from wsd_core.errors import InputError
-from wsd_jobs.rows import Rows
+from wsd_jobs.rows import Rows, spark_shuffle
 from wsd_jobs.storage import direct, links, locks
 from wsd_jobs.storage.files import EXACT_PATHS, HadoopFiles, absolute, files_at, flush, for_spark, is_local
 from wsd_jobs.storage.links import RECORD, STORE
@@ -134,16 +133,10 @@ class Output:
         options = {"mapreduce.fileoutputcommitter.algorithm.version": "2", "maxRecordsPerFile": "0"}
         return self._write(f"{STAGED}/{uuid4().hex[:12]}", pieces, lasting=False, **options)
 
-    def shuffle(self, name: str, pieces: Sequence[Rows], partitions: int) -> Rows:
-        """Send each row to the partition that its first column numbers."""
-        schema = pieces[0].schema
+    def shuffle(self, pieces: Sequence[Rows], partitions: int) -> Rows:
         if not self._local:
-            frame = reduce(lambda one, other: one.union(other), [rows.frame for rows in pieces])
-            return Rows(frame.repartitionById(partitions, schema.names[0]), schema)
-        parts = self.write(
-            name, *(rows.map(direct.by_first_column, schema) for rows in pieces), lasting=False
-        )
-        return direct.read_grouped(self._spark(), list(map(self.path, parts)), schema)
+            return spark_shuffle(pieces, partitions)
+        return direct.shuffle(pieces, partitions, self._local / self._run / uuid4().hex[:12])
 
     def staged(self) -> list[str]:
         return [
