@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numba import njit
 
 from wsd_core.definitions.alignment import MAX_LETTERS
@@ -38,6 +39,12 @@ def find_definitions(texts: Texts) -> pa.Table:
     long_forms = _slices(data, offsets, doc, spans[2], spans[3])
     columns = [doc, short_forms, long_forms, *spans, needs_support.astype(bool)]
     return pa.Table.from_arrays(columns, schema=DEFINITIONS)
+
+
+def support_keys(definitions: pa.RecordBatch) -> pa.Array:
+    """Equal for definitions that differ only in a plural, or in the long form's case."""
+    forms = definitions["short_form"], pc.utf8_lower(definitions["long_form"])
+    return pc.binary_join_element_wise(*(pc.utf8_rtrim(form, "s") for form in forms), "\n")
 
 
 def _scan_all(data: np.ndarray, offsets: np.ndarray) -> np.ndarray:

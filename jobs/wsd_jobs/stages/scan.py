@@ -116,15 +116,10 @@ def term_samples(findings: DataFrame, sample_size: int) -> DataFrame:
     return terms.select("term", F.size("ranks").alias("size"), cutoff.alias("cutoff"), "compounds")
 
 
-def mined(findings: DataFrame) -> DataFrame:
-    return _kind(findings, "definition").select(*DEFINITIONS.names, "term", "rank")
+def sure_definitions(findings: DataFrame) -> DataFrame:
+    return _kind(findings, "definition").where(~F.col("needs_support"))
 
 
-def supported(definitions: DataFrame) -> DataFrame:
-    """A doubtful definition counts only if the corpus has the same one beyond doubt."""
-    pair = F.expr("xxhash64(trim(TRAILING 's' FROM short_form), trim(TRAILING 's' FROM lower(long_form)))")
-    certain, doubtful = (
-        definitions.where(F.col("needs_support") == flag).withColumn("pair", pair) for flag in (False, True)
-    )
-    backed = doubtful.join(certain.select("pair").distinct(), "pair", "left_semi")
-    return certain.unionByName(backed).select(definitions.columns)
+def mined(findings: Rows) -> Rows:
+    """From the findings' columns of `DEFINITIONS`."""
+    return findings.where(lambda batch: batch["short_form"].is_valid())

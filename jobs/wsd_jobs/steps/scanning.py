@@ -17,25 +17,23 @@ from wsd_core.text.terms import Term
 from wsd_jobs.job import Job
 from wsd_jobs.request import Request
 from wsd_jobs.rows import Rows
-from wsd_jobs.stages import sample, scan
+from wsd_jobs.stages import sample, scan, support
 
 
-def scan_corpus(job: Job, documents: Rows, request: Request) -> DataFrame:
-    scanned = scan.scan(documents, request.terms, job.settings, job.counts["documents"])
-    return job.output.frame(job.keep(scanned), scan.FINDINGS)
+def scan_documents(job: Job, documents: Rows, terms: Sequence[Term], n_documents: int = 0) -> list[str]:
+    """The parts that hold the findings. They have word statistics only if `n_documents` is given."""
+    return job.keep(scan.scan(documents, terms, job.settings, n_documents))
 
 
-def scan_some(job: Job, documents: Rows, terms: Sequence[Term]) -> DataFrame:
-    """Without word statistics."""
-    parts = job.keep(scan.scan(documents, terms, job.settings))
-    return job.output.frame(parts, scan.FINDINGS)
+def mined_definitions(job: Job, findings: list[str]) -> Rows:
+    return scan.mined(job.output.rows(findings, scan.DEFINITIONS))
 
 
-def write_definitions(job: Job, mined: DataFrame) -> None:
+def write_definitions(job: Job, *mined: Rows) -> None:
     """The doubtful ones are all kept aside, since a later file may bring their support or take it away."""
-    mined = mined.select(scan.DEFINITIONS.names)
-    job.table("definitions", Rows.of(scan.supported(mined)))
-    job.table("_doubtful", Rows.of(mined.where("needs_support")))
+    doubted = job.output.rows(job.table("_doubtful", *map(support.doubtful, mined)), scan.DEFINITIONS)
+    sure = [support.doubtful(rows, False) for rows in mined]
+    job.table("definitions", *sure, support.supported(doubted, sure))
 
 
 def gather_words(job: Job, findings: DataFrame) -> tuple[pa.Table, pa.ChunkedArray]:
@@ -63,7 +61,7 @@ def _added_documents(job: Job, findings: DataFrame, request: Request, full: np.n
     added = sample.pair_keys(np.array([index[span.term] for span in labelled]), ranks)
     if job.settings.method != "auto" or not len(full):
         return added
-    definitions = scan.supported(scan.mined(findings)).where(F.expr(f"term IN ({', '.join(map(str, full))})"))
+    definitions = scan.sure_definitions(findings).where(F.expr(f"term IN ({', '.join(map(str, full))})"))
     defining = sample.defining_documents(definitions).toArrow()
     return np.r_[added, sample.pair_keys(defining["term"].to_numpy(), defining["rank"].to_numpy())]
 

@@ -11,7 +11,7 @@ from wsd_jobs import history
 from wsd_jobs.job import Job
 from wsd_jobs.request import Request
 from wsd_jobs.rows import Batches, Ids, Rows
-from wsd_jobs.stages import ingest, scan
+from wsd_jobs.stages import ingest, scan, support
 from wsd_jobs.stages.tag import TAGGED
 from wsd_jobs.steps import fitting, scanning, tagging
 from wsd_jobs.steps.reading import Corpus
@@ -45,13 +45,12 @@ def update_definitions(job: Job, corpus: Corpus) -> None:
     if corpus.arrived is None or corpus.gone is None:
         job.carry("definitions", "_doubtful")
         return
-    found = scan.mined(scanning.scan_some(job, corpus.arrived, [])).select(scan.DEFINITIONS.names)
+    found = scanning.mined_definitions(job, scanning.scan_documents(job, corpus.arrived, []))
     published, doubtful = (
         job.output.rows(job.earlier.tables[name], scan.DEFINITIONS).without(corpus.gone)
         for name in ("definitions", "_doubtful")
     )
-    kept = job.keep(published.where(lambda _: ~pc.field("needs_support")), doubtful)
-    scanning.write_definitions(job, job.output.frame(kept, scan.DEFINITIONS).union(found))
+    scanning.write_definitions(job, support.doubtful(published, False), doubtful, found)
 
 
 def update_mentions(job: Job, corpus: Corpus, models: fitting.Models) -> list[Rows]:
