@@ -44,23 +44,52 @@ def fold_table() -> np.ndarray:
 
 
 @compiled
-def fold(utf8: np.ndarray, table: np.ndarray, text: np.ndarray) -> int:
-    """Writes the folded code points to `text`, and returns their number."""
-    size = at = 0
+def _are_plain(eight: np.uint64) -> bool:
+    """Whether these bytes are all printable ASCII other than brackets, which fold to themselves."""
+    ones, highs = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
+    # Subtracting from a byte borrows its high bit if it is smaller: here below a space, or zero after a match.
+    round_ = (eight | ones) ^ ones * np.uint64(0x29)
+    cased = eight | ones * np.uint64(0x20)
+    opening, closing = cased ^ ones * np.uint64(0x7B), cased ^ ones * np.uint64(0x7D)
+    return (
+        not (eight | eight - ones * np.uint64(0x20) | round_ - ones | opening - ones | closing - ones) & highs
+    )
+
+
+@compiled
+def fold(utf8: np.ndarray, table: np.ndarray, text: np.ndarray, marks: np.ndarray) -> tuple[int, int]:
+    """Writes the folded code points to `text`, and the places of brackets and newlines to `marks`.
+
+    Returns how many there are of each.
+    """
+    size = at = n_marks = 0
     while at < len(utf8):
-        point = np.int64(utf8[np.uint64(at)])
-        at += 1
-        if point >= 0x80:
-            extra = 1 + (point >= 0xE0) + (point >= 0xF0)
-            point &= 0x3F >> extra
-            for _ in range(extra):
-                point = point << 6 | np.int64(utf8[at]) & 0x3F
-                at += 1
-            if point >= TABLE_SIZE:
-                point = np.int64(OTHER)
-        text[np.uint64(size)] = table[np.uint64(point)]
-        size += 1
-    return size
+        while at + 8 <= len(utf8):
+            eight = np.uint64(0)
+            for step in range(8):
+                eight |= np.uint64(utf8[np.uint64(at + step)]) << np.uint64(8 * step)
+            if not _are_plain(eight):
+                break
+            for step in range(8):
+                text[np.uint64(size + step)] = eight >> np.uint64(8 * step)
+            at, size = at + 8, size + 8
+        stop = min(at + 8, len(utf8))
+        while at < stop:
+            point = np.int64(utf8[np.uint64(at)])
+            at += 1
+            if point >= 0x80:
+                extra = 1 + (point >= 0xE0) + (point >= 0xF0)
+                point &= 0x3F >> extra
+                for _ in range(extra):
+                    point = point << 6 | np.int64(utf8[at]) & 0x3F
+                    at += 1
+                if point >= TABLE_SIZE:
+                    point = np.int64(OTHER)
+            byte = table[np.uint64(point)]
+            text[np.uint64(size)], marks[np.uint64(n_marks)] = byte, size
+            n_marks += (byte == OPEN) | (byte == CLOSE) | (byte == NEWLINE)
+            size += 1
+    return size, n_marks
 
 
 @compiled

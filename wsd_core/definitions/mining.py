@@ -50,11 +50,11 @@ def support_keys(definitions: pa.RecordBatch) -> pa.Array:
 def _scan_all(data: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     text = np.full(np.diff(offsets).max(initial=0) + 2 * MARGIN, NEWLINE, np.uint8)
     letters, costs = np.empty(MAX_LETTERS + 1, np.uint8), np.empty((3, MAX_LETTERS + 1), np.int64)
-    stack = np.empty(MAX_DEPTH, np.int64)
+    marks, stack = np.empty(len(text), np.int32), np.empty(MAX_DEPTH, np.int64)
     room = 16 + (offsets[-1] - offsets[0]) // 128
     while True:
         rows = np.empty((room, 6), np.int32)
-        found = _scan(data, offsets, fold_table(), text, stack, letters, costs, rows)
+        found = _scan(data, offsets, fold_table(), text, marks, stack, letters, costs, rows)
         if found <= room:
             return rows[:found]
         room = found
@@ -66,6 +66,7 @@ def _scan(
     offsets: np.ndarray,
     table: np.ndarray,
     text: np.ndarray,
+    marks: np.ndarray,
     stack: np.ndarray,
     letters: np.ndarray,
     costs: np.ndarray,
@@ -77,11 +78,12 @@ def _scan(
     """
     found = 0
     for doc in range(len(offsets) - 1):
-        end = MARGIN + fold(data[offsets[doc] : offsets[doc + 1]], table, text[MARGIN:])
-        for at in range(end, end + MARGIN):
+        size, n_marks = fold(data[offsets[doc] : offsets[doc + 1]], table, text[MARGIN:], marks)
+        for at in range(MARGIN + size, size + 2 * MARGIN):
             text[at] = NEWLINE
         depth = waiting = 0
-        for at in range(MARGIN, end):
+        for mark in range(n_marks):
+            at = MARGIN + marks[mark]
             byte = text[np.uint64(at)]
             if byte == OPEN:
                 stack[depth % MAX_DEPTH] = at
