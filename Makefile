@@ -9,7 +9,7 @@ SAMPLE := sample/citations.xml --terms sample/terms.txt
 ARCHIVE := build/environment.tar.gz
 AIRFLOW := build/airflow/bin/airflow
 
-.PHONY: demo test test-deployment archive lint lock setup
+.PHONY: demo test test-deployment archive benchmark lint lock setup
 
 demo: setup
 	$(BIN)/wsd run $(SAMPLE) --out build/demo
@@ -36,6 +36,9 @@ $(AIRFLOW): | $(INSTALLED)
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/airflow
 	$(BIN)/uv pip install --quiet --python build/airflow \
 		apache-airflow==3.4.1 apache-airflow-providers-apache-spark==6.3.4
+
+benchmark: setup
+	$(BIN)/python benchmarks/job.py $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,6 +1,8 @@
 """A corpus of any size: copies of the real files in $WSD_DATA/medline, with fresh PMIDs.
 
-python benchmarks/corpora.py FOLDER CITATIONS [--perturb]
+Each copy gets rare words of its own, so that the vocabulary grows as it does in real text.
+
+python benchmarks/corpora.py FOLDER CITATIONS
 """
 
 import argparse
@@ -20,6 +22,7 @@ from isal import igzip
 CITATION = re.compile(rb"(<PubmedArticle>.*?<PMID[^>]*>)\d+(</PMID>.*?</PubmedArticle>)", re.DOTALL)
 PROSE = re.compile(rb"(<(?:AbstractText|ArticleTitle)\b[^>]*>[^<]*)")
 WORD = re.compile(rb"(?<= )([a-z]{6,})(?=[ .,])")
+FOLDER = Path("build/corpora")
 SLOT = b"\x00"  # where a copy's mark goes; XML has no such byte
 
 
@@ -48,11 +51,11 @@ def _with_slots(citations: list[Citation]) -> list[Citation]:
 
 
 @cache
-def real_citations(perturb: bool = False) -> list[list[Citation]]:
+def real_citations() -> list[list[Citation]]:
     """By file."""
     files = sorted(medline_folder().glob("pubmed*.xml.gz"))
     read = [[Citation(*found) for found in CITATION.findall(igzip.decompress(f.read_bytes()))] for f in files]
-    return list(map(_with_slots, read)) if perturb else read
+    return list(map(_with_slots, read))
 
 
 def write_file(path: Path, citations: Iterable[Citation], pmids: Sequence[int], mark: bytes = b"") -> None:
@@ -68,12 +71,12 @@ def write_file(path: Path, citations: Iterable[Citation], pmids: Sequence[int], 
     partial.replace(path)
 
 
-def make_corpus(folder: Path, citations: int, perturb: bool = False) -> list[Path]:
+def make_corpus(folder: Path, citations: int) -> list[Path]:
     """The files, which have the PMIDs 1 to `citations`. They are kept in a subfolder for the next call."""
-    folder = folder / f"{citations}{'-perturbed' * perturb}"
+    folder = folder / str(citations)
     if not (folder / ".finished").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        sources, first, writes = cycle(real_citations(perturb)), 1, list[Future[None]]()
+        sources, first, writes = cycle(real_citations()), 1, list[Future[None]]()
         with ThreadPoolExecutor(2) as pool:
             while first <= citations:
                 source, number = next(sources), len(writes) + 1
@@ -93,5 +96,4 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("citations", type=int)
-    parser.add_argument("--perturb", action="store_true", help="give each copy rare words of its own")
     print(*make_corpus(**vars(parser.parse_args())), sep="\n")

@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from corpora import make_corpus, medline_folder, real_citations, write_file
+from corpora import FOLDER, make_corpus, medline_folder, real_citations, write_file
 
 TARGET = 1 / 3
 
@@ -41,10 +41,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--citations", type=int, default=1_000_000)
     parser.add_argument("--revised", type=int, default=10_000)
-    parser.add_argument("--perturb", action="store_true", help="let the vocabulary grow with the corpus")
-    parser.add_argument("--folder", type=Path, default=Path("build/corpora"), help="keeps the corpus")
+    parser.add_argument("--folder", type=Path, default=FOLDER, help="keeps the corpus")
     chosen, options = parser.parse_known_args()  # The others go to `wsd run`.
-    files, draw = make_corpus(chosen.folder, chosen.citations, chosen.perturb), random.Random(0)
+    files, draw = make_corpus(chosen.folder, chosen.citations), random.Random(0)
     with TemporaryDirectory(dir=chosen.folder) as scratch:
         update, out = Path(scratch, f"pubmed26n{len(files) + 1:04d}.xml.gz"), Path(scratch, "out")
         # Each revision brings another citation's text.

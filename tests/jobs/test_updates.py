@@ -215,3 +215,4 @@ def test_an_output_of_the_first_format_can_be_used_and_updated(wsd, first_format
     kidney = next(row["sense_id"] for row in before["mentions"] if row["doc_id"] == "99000201")
     assert sense_ids(out)["new"] == sense_ids(tmp_path / "tagged")["new"] == kidney
     assert len(texts(out)) == len(before["documents"]) + 1
+    assert sum(row["documents"] for row in rows(out, "senses")) == len(sense_ids(out))

@@ -47,7 +47,7 @@ def fold_table() -> np.ndarray:
 def _are_plain(eight: np.uint64) -> bool:
     """Whether these bytes are all printable ASCII other than brackets, which fold to themselves."""
     ones, highs = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
-    # Subtracting from a byte borrows its high bit if it is smaller: here below a space, or zero after a match.
+    # Subtraction sets the high bit of a byte that is too small: below a space, or zero after a match.
     round_ = (eight | ones) ^ ones * np.uint64(0x29)
     cased = eight | ones * np.uint64(0x20)
     opening, closing = cased ^ ones * np.uint64(0x7B), cased ^ ones * np.uint64(0x7D)

@@ -1,9 +1,10 @@
 """Records to documents. Revisions are resolved on keys alone, so no text is shuffled."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -78,16 +79,23 @@ def tally(events: Rows, files: Sequence[InputFile]) -> Tally:
     return Tally(counts.pop("", 0), dict(sorted(counts.items())), {row["file"] for row in rows} - {None})
 
 
-def _record_ids(records: pa.RecordBatch | pa.Table) -> pa.Array:
-    return pc.binary_join_element_wise(records["key"].cast("string"), records["position"].cast("string"), " ")
+def _record_numbers(records: pa.RecordBatch | pa.Table, keys: pa.Array) -> np.ndarray:
+    return (
+        pc.index_in(records["key"], keys).to_numpy().astype(np.int64) << 40 | records["position"].to_numpy()
+    )
 
 
-def arrived(records: Rows, events: Rows, keys: Collection[int]) -> Rows:
-    """The new documents among the records of the files with these keys."""
-    dropped = ~_HAS_ARRIVED & pc.field("key").isin(list(keys))
-    if ids := Ids(_record_ids(events.where(lambda _: dropped).collect("key", "position"))):
-        records = records.where(lambda batch: ids.find(_record_ids(batch)).is_null())
-    return records.select(DOCUMENTS)
+def arrived(records: Rows, events: Rows, file_keys: Sequence[int]) -> Rows:
+    """The new documents among the records of these files. Every task is sent the numbers of the others."""
+    keys = pa.array(file_keys, pa.int64())
+    others = events.where(lambda _: ~_HAS_ARRIVED & pc.field("key").isin(keys)).collect("key", "position")
+    dropped = np.sort(_record_numbers(others, keys))
+
+    def is_kept(batch: pa.RecordBatch) -> pa.Array:
+        numbers = _record_numbers(batch, keys)
+        return pa.array(dropped[np.searchsorted(dropped[:-1], numbers)] != numbers)
+
+    return (records.where(is_kept) if len(dropped) else records).select(DOCUMENTS)
 
 
 def gone(events: Rows) -> Ids:

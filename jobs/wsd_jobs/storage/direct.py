@@ -36,7 +36,7 @@ def _opened(path: str) -> Iterator[pq.ParquetFile]:
             yield file
     except (OSError, pa.ArrowInvalid) as error:
         raise InputError(
-            f"{path}: is damaged or missing ({error}); restore it, or run with --rebuild"
+            f"{path}: is damaged or missing ({error}); restore it, or delete it and use --rebuild"
         ) from None
 
 
@@ -53,7 +53,8 @@ def _row_groups(paths: Sequence[str]) -> Iterator[tuple[RowGroup, int]]:
 def _tables(groups: Sequence[RowGroup], columns: list[str]) -> Iterator[pa.Table]:
     for path, own in groupby(groups, lambda group: group.path):
         with _opened(path) as file:
-            yield from (file.read_row_group(group.number, columns, use_threads=False) for group in own)
+            for group in own:  # PyArrow's reader passes over a missing column, but `select` doesn't.
+                yield file.read_row_group(group.number, columns, use_threads=False).select(columns)
 
 
 def _rebatched(batches: Iterable[pa.RecordBatch], rows: float = math.inf) -> Iterator[pa.RecordBatch]:
@@ -88,8 +89,8 @@ def read_parts(spark: SparkSession, paths: Sequence[str], schema: pa.Schema) -> 
     return Rows.from_tasks(spark, len(tasks), read, schema)
 
 
-def _write_files(rows: Rows, folder: Path, suffix: str, write: Callable[[Path, Batches], None]) -> None:
-    """A file for each task. It appears, whole, when its task ends."""
+def _write_files(rows: Rows, folder: Path, suffix: str, write: Callable[[Path, Batches], None]) -> list[str]:
+    """A file for each task, which appears whole. The tasks name them: a shared disk's listing may lag."""
     token = uuid4().hex[:12]
 
     def work(batches: Iterator[pa.RecordBatch]) -> Batches:
@@ -98,19 +99,21 @@ def _write_files(rows: Rows, folder: Path, suffix: str, write: Callable[[Path, B
         name = f"part-{task.partitionId():05d}-{token}{suffix}"
         write(attempt := folder / f".{name}.{task.taskAttemptId()}", batches)
         attempt.replace(folder / name)
-        return []
+        yield pa.table({"name": [name]})
 
     folder.mkdir(parents=True, exist_ok=True)
-    rows.map(work, pa.schema({"nothing": pa.bool_()})).frame.collect()
-    if not any(folder.glob("part-*")):  # Spark runs no task for a query that it knows to be empty.
-        write(folder / f"part-{token}{suffix}", [])
+    if names := rows.map(work, pa.schema({"name": pa.string()})).frame.collect():
+        return [row.name for row in names]
+    write(folder / f"part-{token}{suffix}", [])  # Spark runs no task for a query that it knows to be empty.
+    return [f"part-{token}{suffix}"]
 
 
-def write_parts(rows: Rows, folder: Path, lasting: bool) -> None:
+def write_parts(rows: Rows, folder: Path, lasting: bool) -> list[str]:
+    """Returns their names."""
     schema = rows.schema
     options = {
         "compression": "snappy" if lasting else "none",
-        "write_page_checksum": lasting,
+        "write_page_checksum": True,
         "use_dictionary": [name for name in schema.names if name not in VARIED],
         "write_statistics": [name for name in schema.names if name not in ("text", "header")],
     }
@@ -120,7 +123,7 @@ def write_parts(rows: Rows, folder: Path, lasting: bool) -> None:
             for batch in batches:
                 writer.write(batch, GROUP_ROWS)
 
-    _write_files(rows, folder, ".parquet", write)
+    return _write_files(rows, folder, ".parquet", write)
 
 
 def shuffle(pieces: Sequence[Rows], partitions: int, folder: Path) -> Rows:
@@ -134,9 +137,7 @@ def shuffle(pieces: Sequence[Rows], partitions: int, folder: Path) -> Rows:
                 for own in np.split(order, np.searchsorted(partition[order], range(1, partitions))):
                     writer.write(batch.take(own))
 
-    for rows in pieces:
-        _write_files(rows, folder, ".arrow", write)
-    paths = sorted(map(str, folder.glob("part-*")))
+    paths = [str(folder / name) for rows in pieces for name in _write_files(rows, folder, ".arrow", write)]
 
     def read(task: int) -> Batches:
         for path in paths:

@@ -20,7 +20,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from wsd_core.errors import InputError
-from wsd_jobs.rows import Rows, spark_shuffle
+from wsd_jobs.rows import Rows, spark_shuffle, union
 from wsd_jobs.storage import direct, links, locks
 from wsd_jobs.storage.files import EXACT_PATHS, HadoopFiles, absolute, files_at, flush, for_spark, is_local
 from wsd_jobs.storage.links import RECORD, STORE
@@ -117,11 +117,10 @@ class Output:
         ]
 
     def _write(self, folder: str, pieces: Sequence[Rows], lasting: bool, **options: str) -> list[str]:
-        for rows in pieces:
-            if self._local:
-                direct.write_parts(rows, self._local / folder, lasting)
-            else:
-                rows.frame.write.options(**options).parquet(for_spark(self.path(folder)), mode="append")
+        if self._local:
+            written = (direct.write_parts(rows, self._local / folder, lasting) for rows in pieces)
+            return [f"{folder}/{name}" for names in written for name in names]
+        union(pieces).write.options(**options).parquet(for_spark(self.path(folder)))
         return self._parts_in(folder)
 
     def write(self, name: str, *pieces: Rows, lasting: bool = True) -> list[str]:

@@ -120,6 +120,7 @@ def test_rows_are_ordered_and_their_offsets_give_their_text(texts):
 
 
 @given(messy_texts)
+@pytest.mark.filterwarnings("ignore:overflow")  # Hashes and bit tests wrap round on purpose.
 def test_a_compiled_batch_equals_each_text_alone_in_plain_python(texts):
     """Plain Python also checks every index, and never runs a stale compilation."""
     compiled = find_definitions(texts).to_pylist()
