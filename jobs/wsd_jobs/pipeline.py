@@ -52,13 +52,12 @@ def run(
 def _fit_all(job: Job, documents: Rows, request: Request) -> pa.Table:
     """Returns the senses, as `_update` does."""
     with job.stage("scan"):
-        parts = scanning.scan_documents(job, documents, request.terms, job.counts["documents"])
+        findings = scanning.scan_documents(job, documents, request.terms, job.counts["documents"])
     with job.stage("statistics"):
-        findings = job.output.frame(parts, scan.FINDINGS)
-        plan = job.meanwhile(scanning.plan_samples, job, findings, request, request.names)
         words = scanning.gather_words(job, findings)
+        plan = job.meanwhile(scanning.plan_samples, job, findings, request, request.names)
         samples = job.meanwhile(lambda: fitting.draw_samples(job, documents, request, plan.result()))
-        job.meanwhile(scanning.write_definitions, job, scanning.mined_definitions(job, parts))
+        job.meanwhile(scanning.write_definitions, job, scanning.found(job, findings, scan.DEFINITIONS))
         vocabulary = scanning.learn_vocabulary(job, *words)
     with job.stage("fit"):
         models = fitting.fit_models(job, request, samples.result(), vocabulary)
@@ -76,7 +75,7 @@ def _update(job: Job, corpus: reading.Corpus, request: Request) -> pa.Table:
     if stale:
         with job.stage("scan"):
             documents = updating.documents_with(job, corpus.documents, mentions, stale)
-            findings = job.output.frame(scanning.scan_documents(job, documents, request.terms), scan.FINDINGS)
+            findings = scanning.scan_documents(job, documents, request.terms)
             plan = scanning.plan_samples(job, findings, request, stale)
         with job.stage("fit"):
             samples = fitting.draw_samples(job, documents, request, plan)

@@ -36,13 +36,33 @@ def orthonormal(columns: np.ndarray) -> np.ndarray:
     return columns @ (directions[:, kept] / np.sqrt(strengths[kept])).astype(np.float32)
 
 
+@njit(cache=True, fastmath=True)
+def _there_and_back(
+    values: np.ndarray, columns: np.ndarray, indptr: np.ndarray, basis: np.ndarray
+) -> np.ndarray:
+    """`matrix.T @ (matrix @ basis)`, in one pass over the matrix."""
+    product, own = np.zeros(basis.shape, np.float32), np.empty(basis.shape[1], np.float32)
+    for row in range(len(indptr) - 1):
+        own[:] = 0
+        for at in range(indptr[row], indptr[row + 1]):
+            value, column = values[at], np.uint32(columns[at])
+            for dimension in range(len(own)):
+                own[dimension] += value * basis[column, dimension]
+        for at in range(indptr[row], indptr[row + 1]):
+            value, column = values[at], np.uint32(columns[at])
+            for dimension in range(len(own)):
+                product[column, dimension] += value * own[dimension]
+    return product
+
+
 def right_singular_vectors(matrix: csr_array, dimensions: int, rounds: int = 3, seed: int = 0) -> np.ndarray:
     """At most `dimensions` of the leading ones, as columns, by randomised subspace iteration."""
     if matrix.nnz == 0:
         return np.zeros((matrix.shape[1], 0), np.float32)
     basis = np.random.default_rng(seed).standard_normal((matrix.shape[1], dimensions + 16), np.float32)
+    matrix = csr_array(matrix, dtype=np.float32)
     for _ in range(rounds):
-        basis = orthonormal(matrix.T @ (matrix @ basis))
+        basis = orthonormal(_there_and_back(matrix.data, matrix.indices, matrix.indptr, basis))
     return np.ascontiguousarray(basis[:, :dimensions])
 
 

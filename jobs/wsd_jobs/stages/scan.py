@@ -11,12 +11,12 @@ from wsd_core.definitions.linking import nearest_definitions
 from wsd_core.definitions.mining import DEFINITIONS as MINED
 from wsd_core.definitions.mining import find_definitions
 from wsd_core.features.vectors import MAX_DOCUMENTS
-from wsd_core.features.vocabulary import count_words
+from wsd_core.features.vocabulary import WORD_COUNTS, count_words
 from wsd_core.sampling import HIGHEST_RANK, lowest_ranks, sample_ranks
 from wsd_core.text.matching import Matcher, Mentions
 from wsd_core.text.terms import Term
 from wsd_core.text.tokens import Tokens, span_texts, tokenize
-from wsd_jobs.rows import Batches, Rows
+from wsd_jobs.rows import Batches, Rows, Shuffle
 from wsd_jobs.settings import Settings
 from wsd_jobs.stages.spans import mentions_in
 
@@ -32,9 +32,11 @@ FINDINGS = pa.schema(
     | {"rank": pa.int64(), "text": pa.string()}
     | {field.name: field.type for field in DEFINITIONS}
 )
+WORDS, TEXTS = (pa.schema(map(FINDINGS.field, names)) for names in (WORD_COUNTS.names, ("rank", "text")))
+PARTITION_DOCUMENTS = 400_000  # whose words are summed in one task
 
 
-def _of_kind(kind: str, table: pa.Table) -> pa.Table:
+def _marked(kind: str, table: pa.Table) -> pa.Table:
     return table.append_column("kind", pa.repeat(kind, len(table)))
 
 
@@ -75,15 +77,15 @@ def scan(documents: Rows, terms: Sequence[Term], settings: Settings, n_documents
             term, rank = np.r_[term, pairs >> 32], np.r_[rank, ranks[pairs & 0xFFFFFFFF]]
             kept = lowest_ranks(term, rank, settings.sample_size)
             term, rank = term[kept], rank[kept]
-            yield _of_kind(
+            yield _marked(
                 "text", pa.table({"rank": ranks, "text": batch["text"]}).filter(ranks <= vector_cutoff)
             )
-            yield _of_kind("definition", _definitions(batch, tokens, mentions, ranks))
-        yield from (_of_kind("word", counts) for counts in words)
+            yield _marked("definition", _definitions(batch, tokens, mentions, ranks))
+        yield from (_marked("word", counts) for counts in words)
         by_term = pa.ListArray.from_arrays(
             np.searchsorted(term, np.arange(len(terms) + 1)).astype(np.int32), rank
         )
-        yield _of_kind(
+        yield _marked(
             "term", pa.table({"term": np.arange(len(terms)), "ranks": by_term, "compounds": compounds})
         )
 
@@ -94,14 +96,27 @@ def _kind(findings: DataFrame, kind: str) -> DataFrame:
     return findings.where(F.col("kind") == kind)
 
 
-def word_counts(findings: DataFrame, max_words: int) -> DataFrame:
-    words = _kind(findings, "word").groupBy("hash")
-    counts = words.agg(F.min("word").alias("word"), F.sum("documents").alias("documents"))
-    return counts.orderBy(F.desc("documents"), "hash").limit(max_words)
+def of_kind(findings: Rows) -> Rows:
+    """Given one kind's columns, its rows."""
+    column = findings.schema.names[1]
+    return findings.where(lambda batch: batch[column].is_valid())
 
 
-def vector_sample(findings: DataFrame) -> DataFrame:
-    return _kind(findings, "text").select("rank", "text")
+def word_counts(words: Rows, max_words: int, n_documents: int, shuffle: Shuffle) -> pa.Table:
+    """The commonest words and some more. Their hashes spread them evenly over the partitions."""
+    partitions, routed = 1 + n_documents // PARTITION_DOCUMENTS, WORDS.insert(0, pa.field("to", pa.int32()))
+
+    def route(batches: Iterator[pa.RecordBatch]) -> Batches:
+        return (
+            batch.append_column("to", pa.array(batch["hash"].to_numpy() % partitions)) for batch in batches
+        )
+
+    def commonest(batches: Iterator[pa.RecordBatch]) -> Batches:
+        counts = _sum_words([pa.Table.from_batches(batches, routed)])
+        ranked = counts.sort_by([("documents", "descending"), ("hash", "ascending")])
+        yield ranked[: 1000 + 11 * max_words // (10 * partitions)]
+
+    return shuffle([words.map(route, routed)], partitions).map(commonest, WORDS).collect()
 
 
 def term_samples(findings: DataFrame, sample_size: int) -> DataFrame:
@@ -118,8 +133,3 @@ def term_samples(findings: DataFrame, sample_size: int) -> DataFrame:
 
 def sure_definitions(findings: DataFrame) -> DataFrame:
     return _kind(findings, "definition").where(~F.col("needs_support"))
-
-
-def mined(findings: Rows) -> Rows:
-    """From the findings' columns of `DEFINITIONS`."""
-    return findings.where(lambda batch: batch["short_form"].is_valid())

@@ -25,8 +25,8 @@ def scan_documents(job: Job, documents: Rows, terms: Sequence[Term], n_documents
     return job.keep(scan.scan(documents, terms, job.settings, n_documents))
 
 
-def mined_definitions(job: Job, findings: list[str]) -> Rows:
-    return scan.mined(job.output.rows(findings, scan.DEFINITIONS))
+def found(job: Job, findings: list[str], kind: pa.Schema) -> Rows:
+    return scan.of_kind(job.output.rows(findings, kind))
 
 
 def write_definitions(job: Job, *mined: Rows) -> None:
@@ -36,11 +36,12 @@ def write_definitions(job: Job, *mined: Rows) -> None:
     job.table("definitions", *sure, support.supported(doubted, sure))
 
 
-def gather_words(job: Job, findings: DataFrame) -> tuple[pa.Table, pa.ChunkedArray]:
+def gather_words(job: Job, findings: list[str]) -> tuple[pa.Table, pa.ChunkedArray]:
     """A capped list of words, and a capped sample of documents."""
-    counts = job.meanwhile(scan.word_counts(findings, job.settings.max_words).toArrow)
-    texts = scan.vector_sample(findings).toArrow().sort_by("rank")["text"][:MAX_DOCUMENTS]
-    return counts.result(), texts
+    texts = job.meanwhile(found(job, findings, scan.TEXTS).collect)
+    words, n_documents = found(job, findings, scan.WORDS), job.counts["documents"]
+    counts = scan.word_counts(words, job.settings.max_words, n_documents, job.output.shuffle)
+    return counts, texts.result().sort_by("rank")["text"][:MAX_DOCUMENTS]
 
 
 def learn_vocabulary(job: Job, counts: pa.Table, texts: pa.ChunkedArray) -> Path:
@@ -66,9 +67,9 @@ def _added_documents(job: Job, findings: DataFrame, request: Request, full: np.n
     return np.r_[added, sample.pair_keys(defining["term"].to_numpy(), defining["rank"].to_numpy())]
 
 
-def plan_samples(job: Job, findings: DataFrame, request: Request, chosen: Collection[str]) -> sample.Plan:
+def plan_samples(job: Job, parts: list[str], request: Request, chosen: Collection[str]) -> sample.Plan:
     """Samples for the `chosen` terms."""
-    names = request.names
+    names, findings = request.names, job.output.frame(parts, scan.FINDINGS)
     rows = scan.term_samples(findings, job.settings.sample_size).toArrow()
     sizes, cutoffs = np.zeros(len(names), np.int64), np.full(len(names), -1)
     sizes[rows["term"]], cutoffs[rows["term"]] = rows["size"], rows["cutoff"]
