@@ -9,7 +9,6 @@ from wsd_jobs.job import Job, open_job
 from wsd_jobs.request import Request
 from wsd_jobs.rows import Rows
 from wsd_jobs.settings import Settings
-from wsd_jobs.stages import scan
 from wsd_jobs.steps import discovering, fitting, labels, reading, scanning, tagging, updating
 from wsd_jobs.storage.output import Output
 from wsd_jobs.summary import Outcome
@@ -57,7 +56,7 @@ def _fit_all(job: Job, documents: Rows, request: Request) -> pa.Table:
         words = scanning.gather_words(job, findings)
         plan = job.meanwhile(scanning.plan_samples, job, findings, request, request.names)
         samples = job.meanwhile(lambda: fitting.draw_samples(job, documents, request, plan.result()))
-        job.meanwhile(scanning.write_definitions, job, scanning.found(job, findings, scan.DEFINITIONS))
+        job.meanwhile(scanning.write_definitions, job, scanning.found(job, findings, "definition"))
         vocabulary = scanning.learn_vocabulary(job, *words)
     with job.stage("fit"):
         models = fitting.fit_models(job, request, samples.result(), vocabulary)

@@ -85,7 +85,7 @@ def test_daily_updates(wsd, sample_copy, tmp_path):
         write_medline(updates / f"pubmed26n{number:04d}.xml", events)
         printed = wsd("run", SAMPLE, updates, *TERMS, "--out", out).stdout
         assert record(out)["counts"]["files_read"] == 1
-        assert all(len(list((out / table).iterdir())) <= 6 for table in ("documents", "mentions"))
+        assert all(len(list((out / table).iterdir())) <= 4 for table in ("documents", "mentions"))
         return printed, [row["doc_id"] for row in rows(out, "definitions") if row["short_form"] == "HR"]
 
     assert update(1, [(1, 1, "Catheter loss and peritonitis in PD."), (2, 1, doubtful)])[1] == []

@@ -65,12 +65,9 @@ class Model:
     def tag(self, contexts: Contexts, decision: Decision | None = None) -> Tags:
         probabilities, defined, unlisted = decision or self.classifier.decide(contexts)
         probabilities, n = np.ascontiguousarray(probabilities, np.float32), len(defined)
-        tags = (
-            np.empty(n, np.int64),
-            np.empty(n, np.float32),
-            defined.astype(np.int8),
-        )  # FROM_DEFINITION is 1.
+        sense, confidence = np.empty(n, np.int64), np.empty(n, np.float32)
+        source = defined.astype(np.int8) * FROM_DEFINITION
         keys = contexts.keys if len(self.answers.keys) else np.zeros(n, np.uint64)
-        give_answers(probabilities, keys, *self._answers, *tags)
-        unlisted = {row: name for row, name in unlisted.items() if tags[2][row] != FROM_LABEL}
-        return Tags(*tags, probabilities, unlisted)
+        give_answers(probabilities, keys, *self._answers, sense, confidence, source)
+        unlisted = {row: name for row, name in unlisted.items() if source[row] != FROM_LABEL}
+        return Tags(sense, confidence, source, probabilities, unlisted)

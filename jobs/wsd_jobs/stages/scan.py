@@ -33,6 +33,7 @@ FINDINGS = pa.schema(
     | {field.name: field.type for field in DEFINITIONS}
 )
 WORDS, TEXTS = (pa.schema(map(FINDINGS.field, names)) for names in (WORD_COUNTS.names, ("rank", "text")))
+COLUMNS = {"word": WORDS, "text": TEXTS, "definition": DEFINITIONS}  # by kind
 PARTITION_DOCUMENTS = 400_000  # whose words are summed in one task
 
 
@@ -94,12 +95,6 @@ def scan(documents: Rows, terms: Sequence[Term], settings: Settings, n_documents
 
 def _kind(findings: DataFrame, kind: str) -> DataFrame:
     return findings.where(F.col("kind") == kind)
-
-
-def of_kind(findings: Rows) -> Rows:
-    """Given one kind's columns, its rows."""
-    column = findings.schema.names[1]
-    return findings.where(lambda batch: batch[column].is_valid())
 
 
 def word_counts(words: Rows, max_words: int, n_documents: int, shuffle: Shuffle) -> pa.Table:

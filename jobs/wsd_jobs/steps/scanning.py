@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from threadpoolctl import threadpool_limits
@@ -25,8 +26,9 @@ def scan_documents(job: Job, documents: Rows, terms: Sequence[Term], n_documents
     return job.keep(scan.scan(documents, terms, job.settings, n_documents))
 
 
-def found(job: Job, findings: list[str], kind: pa.Schema) -> Rows:
-    return scan.of_kind(job.output.rows(findings, kind))
+def found(job: Job, findings: list[str], kind: str) -> Rows:
+    rows = job.output.rows(findings, scan.COLUMNS[kind].append(scan.FINDINGS.field("kind")))
+    return rows.where(lambda _: pc.field("kind") == kind).select(scan.COLUMNS[kind])
 
 
 def write_definitions(job: Job, *mined: Rows) -> None:
@@ -38,8 +40,8 @@ def write_definitions(job: Job, *mined: Rows) -> None:
 
 def gather_words(job: Job, findings: list[str]) -> tuple[pa.Table, pa.ChunkedArray]:
     """A capped list of words, and a capped sample of documents."""
-    texts = job.meanwhile(found(job, findings, scan.TEXTS).collect)
-    words, n_documents = found(job, findings, scan.WORDS), job.counts["documents"]
+    texts = job.meanwhile(found(job, findings, "text").collect)
+    words, n_documents = found(job, findings, "word"), job.counts["documents"]
     counts = scan.word_counts(words, job.settings.max_words, n_documents, job.output.shuffle)
     return counts, texts.result().sort_by("rank")["text"][:MAX_DOCUMENTS]
 

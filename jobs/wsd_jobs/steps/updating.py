@@ -45,7 +45,7 @@ def update_definitions(job: Job, corpus: Corpus) -> None:
     if corpus.arrived is None or corpus.gone is None:
         job.carry("definitions", "_doubtful")
         return
-    found = scanning.found(job, scanning.scan_documents(job, corpus.arrived, []), scan.DEFINITIONS)
+    found = scanning.found(job, scanning.scan_documents(job, corpus.arrived, []), "definition")
     published, doubtful = (
         job.output.rows(job.earlier.tables[name], scan.DEFINITIONS).without(corpus.gone)
         for name in ("definitions", "_doubtful")

@@ -18,7 +18,7 @@ from pyspark.sql import SparkSession
 from wsd_core.errors import InputError
 from wsd_jobs.rows import Batches, Rows
 
-TASK_BYTES, BATCH_BYTES = 128 << 20, 64 << 20  # uncompressed
+TASK_BYTES, BATCH_BYTES, CORE_BYTES = 128 << 20, 64 << 20, 1 << 20  # uncompressed
 GROUP_ROWS = 1 << 17  # at most; a row group is otherwise a batch
 # Columns whose values seldom repeat, so that a dictionary would be built only to be thrown away.
 VARIED = {"text", "doc_id", "position", "content", "hash", "word", "rank", "confidence", "header"}
@@ -71,11 +71,12 @@ def _rebatched(batches: Iterable[pa.RecordBatch], rows: float = math.inf) -> Ite
 
 
 def read_parts(spark: SparkSession, paths: Sequence[str], schema: pa.Schema) -> Rows:
-    """In tasks of equal size, the same number for each core."""
+    """In tasks of equal size, the same number for each core. A core needs `CORE_BYTES` to be worth a part."""
     sizes, setting = dict(_row_groups(paths)), spark.conf.get
-    cores = int(setting("spark.sql.files.minPartitionNum", None) or spark.sparkContext.defaultParallelism)
     rows = max(int(setting("spark.sql.execution.arrow.maxRecordsPerBatch") or 0), 0) or 1 << 30
     total, before, by_task = sum(sizes.values()) + 1, 0, defaultdict(list)
+    useful = min(spark.sparkContext.defaultParallelism, math.ceil(total / CORE_BYTES))
+    cores = int(setting("spark.sql.files.minPartitionNum", None) or useful)
     n_tasks = cores * math.ceil(total / (cores * TASK_BYTES))
     for group, size in sizes.items():
         by_task[(before + size // 2) * n_tasks // total].append(group)
